@@ -1,0 +1,206 @@
+package dev.catbird.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.postgresql.Driver;
+
+/** A loopback proxy to the test server, which fails in the ways that a network does. */
+public final class TcpProxy implements AutoCloseable {
+  // The server's ReadyForQuery message, when no transaction is open.
+  private static final String READY_AND_IDLE = "Z\0\0\0\5I";
+
+  private record Trap(String text, CompletableFuture<Void> sprung) {}
+
+  private final Properties target = Driver.parseURL(TestServer.jdbcUrl(), null);
+  private final ServerSocket listener;
+  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private final AtomicReference<Trap> replyTrap = new AtomicReference<>();
+  private final AtomicReference<Trap> silenceTrap = new AtomicReference<>();
+  private volatile boolean refusing;
+  private boolean frozen;
+
+  public TcpProxy() {
+    try {
+      listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    startThread(this::accept);
+  }
+
+  /** Without TLS or named statements, so that the proxy sees the text of every statement. */
+  public String jdbcUrl() {
+    return TestServer.jdbcUrlVia(listener.getLocalPort(), "sslmode=disable&prepareThreshold=0");
+  }
+
+  /** Holds all traffic, on new connections too, until {@link #restore}. */
+  public synchronized void freeze() {
+    frozen = true;
+  }
+
+  /** Closes every connection and refuses new ones, until {@link #restore}. */
+  public void cut() {
+    refusing = true;
+    links.forEach(Link::close);
+  }
+
+  public synchronized void restore() {
+    refusing = false;
+    frozen = false;
+    notifyAll();
+  }
+
+  /**
+   * Lets the next statement that holds {@code text} run and its transaction end, then closes that
+   * connection instead of passing on the server's last reply.
+   *
+   * @return completes when the reply has been dropped
+   */
+  public CompletableFuture<Void> dropReplyTo(String text) {
+    return set(replyTrap, text);
+  }
+
+  /**
+   * Lets the next statement that holds {@code text} finish, then discards all traffic on that
+   * connection while keeping it open.
+   *
+   * @return completes when the connection has gone silent
+   */
+  public CompletableFuture<Void> goSilentAfter(String text) {
+    return set(silenceTrap, text);
+  }
+
+  @Override
+  public void close() {
+    closeQuietly(listener);
+    restore();
+    cut();
+  }
+
+  private static CompletableFuture<Void> set(AtomicReference<Trap> slot, String text) {
+    Trap trap = new Trap(text, new CompletableFuture<>());
+    slot.set(trap);
+    return trap.sprung();
+  }
+
+  private static Trap takeIfMatched(AtomicReference<Trap> slot, String request) {
+    Trap trap = slot.get();
+    boolean taken = trap != null && request.contains(trap.text()) && slot.compareAndSet(trap, null);
+    return taken ? trap : null;
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        new Link(listener.accept()).start();
+      }
+    } catch (IOException e) {
+      closeQuietly(listener);
+    }
+  }
+
+  private synchronized void awaitThaw() throws InterruptedException {
+    while (frozen) {
+      wait();
+    }
+  }
+
+  private static void startThread(Runnable work) {
+    Thread thread = new Thread(work, "tcp-proxy");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static void closeQuietly(Closeable socket) {
+    try {
+      socket.close();
+    } catch (IOException e) {
+      // Already broken, which is all that closing was for.
+    }
+  }
+
+  /** One client's connection and its twin to the server. */
+  private final class Link {
+    private final Socket client;
+    private final Socket server;
+    private volatile Trap dropping;
+    private volatile Trap silencing;
+    private volatile boolean silent;
+
+    Link(Socket client) throws IOException {
+      this.client = client;
+      this.server =
+          new Socket(target.getProperty("PGHOST"), Integer.parseInt(target.getProperty("PGPORT")));
+    }
+
+    void start() {
+      links.add(this);
+      if (refusing) {
+        close();
+        return;
+      }
+      startThread(() -> pump(client, server, this::passesRequest));
+      startThread(() -> pump(server, client, this::passesReply));
+    }
+
+    private boolean passesRequest(String request) {
+      if (dropping == null) {
+        dropping = takeIfMatched(replyTrap, request);
+      }
+      if (silencing == null) {
+        silencing = takeIfMatched(silenceTrap, request);
+      }
+      return !silent;
+    }
+
+    private boolean passesReply(String reply) {
+      boolean passes = !silent;
+      if (reply.endsWith(READY_AND_IDLE) && dropping != null) {
+        close();
+        dropping.sprung().complete(null);
+        return false;
+      }
+      if (reply.endsWith(READY_AND_IDLE) && silencing != null) {
+        silent = true;
+        silencing.sprung().complete(null);
+      }
+      return passes;
+    }
+
+    private void pump(Socket from, Socket to, Predicate<String> passes) {
+      byte[] buffer = new byte[65536];
+      try {
+        to.setTcpNoDelay(true);
+        int length;
+        while ((length = from.getInputStream().read(buffer)) >= 0) {
+          awaitThaw();
+          if (passes.test(new String(buffer, 0, length, ISO_8859_1))) {
+            to.getOutputStream().write(buffer, 0, length);
+          }
+        }
+      } catch (IOException | InterruptedException e) {
+        // One side has gone, and the other follows.
+      } finally {
+        close();
+      }
+    }
+
+    void close() {
+      links.remove(this);
+      closeQuietly(client);
+      closeQuietly(server);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.catbird.support;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * Gives each test a schema and a pool of its own, and closes what the test opened, last first.
+ *
+ * <pre>{@code
+ * @RegisterExtension final TestDatabase db = new TestDatabase();
+ * }</pre>
+ *
+ * <p>Where JUnit's extensions do not run, as in a jqwik property, use try-with-resources.
+ */
+public final class TestDatabase implements BeforeEachCallback, AfterEachCallback, AutoCloseable {
+  // Small, so that the classes that run at once fit a server's default of 100 connections.
+  private static final int POOL_SIZE = 8;
+
+  private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+  private final Deque<String> schemas = new ConcurrentLinkedDeque<>();
+  private final String schema = newSchema("");
+  private final LogCapture logs = new LogCapture();
+  private HikariDataSource pool;
+  private Connection own;
+
+  /** This test's schema name. The schema does not exist until it is migrated or created. */
+  public String schema() {
+    return schema;
+  }
+
+  /** A further schema name that ends in {@code suffix}, dropped after the test. */
+  public String newSchema(String suffix) {
+    String name = "test_" + UUID.randomUUID().toString().substring(0, 8) + suffix;
+    schemas.add(name);
+    return name;
+  }
+
+  public synchronized HikariDataSource pool() {
+    if (pool == null) {
+      pool = newPool(config -> {});
+    }
+    return pool;
+  }
+
+  /** A further pool. Its sessions have this test's schema name as their application name. */
+  public HikariDataSource newPool(Consumer<HikariConfig> settings) {
+    HikariConfig config = new HikariConfig();
+    config.setJdbcUrl(TestServer.jdbcUrl());
+    config.setMaximumPoolSize(POOL_SIZE);
+    config.setMinimumIdle(0);
+    config.addDataSourceProperty("ApplicationName", schema);
+    settings.accept(config);
+    return closeLater(new HikariDataSource(config));
+  }
+
+  /** A connection outside the pool, with auto-commit off. */
+  public Connection begin() throws SQLException {
+    Connection connection = closeLater(DriverManager.getConnection(TestServer.jdbcUrl()));
+    connection.setAutoCommit(false);
+    return connection;
+  }
+
+  /** Runs SQL outside the pool, with this test's schema as the search path. */
+  public synchronized void execute(String sql, Object... parameters) {
+    Sql.execute(own(), sql, parameters);
+  }
+
+  /** The first column of a query, run as by {@link #execute}. */
+  public synchronized <T> List<T> query(Class<T> type, String sql, Object... parameters) {
+    return Sql.query(own(), type, sql, parameters);
+  }
+
+  /** The one {@code bigint} that a query returns. */
+  public long queryLong(String sql, Object... parameters) {
+    return query(Long.class, sql, parameters).get(0);
+  }
+
+  /** What this test, and the threads that it started, have logged. */
+  public LogCapture logs() {
+    return logs;
+  }
+
+  public <T extends AutoCloseable> T closeLater(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) {
+    logs.start();
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws Exception {
+    if (context.getExecutionException().isPresent()) {
+      System.err.println("Log of " + context.getDisplayName() + ":\n" + logs);
+    }
+    close();
+  }
+
+  @Override
+  public void close() throws Exception {
+    AutoCloseable dropSchemas = this::dropSchemas;
+    try (logs;
+        dropSchemas) {
+      closeOpened();
+    }
+  }
+
+  // Recursive, so that one failure to close neither hides another nor leaves the rest open.
+  private void closeOpened() throws Exception {
+    AutoCloseable last = opened.poll();
+    if (last != null) {
+      AutoCloseable rest = this::closeOpened;
+      try (rest) {
+        last.close();
+      }
+    }
+  }
+
+  private synchronized void dropSchemas() throws SQLException {
+    try (Connection connection = own()) {
+      for (String name : schemas) {
+        Sql.execute(connection, "DROP SCHEMA IF EXISTS " + Sql.quote(name) + " CASCADE");
+      }
+    }
+  }
+
+  private Connection own() {
+    if (own == null) {
+      try {
+        own = DriverManager.getConnection(TestServer.jdbcUrl());
+        own.setSchema(schema);
+      } catch (SQLException e) {
+        throw new IllegalStateException("The test server cannot be reached", e);
+      }
+    }
+    return own;
+  }
+}

@@ -1,0 +1,16 @@
+<configuration>
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{HH:mm:ss.SSS} %-5level [%thread] %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+
+  <!-- The pool warns of every connection that a test breaks on purpose. -->
+  <logger name="com.zaxxer.hikari" level="ERROR"/>
+  <logger name="org.flywaydb" level="ERROR"/>
+
+  <root level="WARN">
+    <appender-ref ref="console"/>
+  </root>
+</configuration>
