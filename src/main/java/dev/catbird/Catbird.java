@@ -1,0 +1,170 @@
+package dev.catbird;
+
+import dev.catbird.codec.JsonCodec;
+import dev.catbird.error.AwaitTimeoutException;
+import dev.catbird.error.SchemaException;
+import dev.catbird.error.internal.Require;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Interrupts;
+import dev.catbird.internal.client.Payloads;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.MigrationScript;
+import dev.catbird.internal.store.Migrator;
+import dev.catbird.internal.store.Schema;
+import dev.catbird.internal.upkeep.Retention;
+import dev.catbird.job.JobStatus;
+import dev.catbird.job.Queue;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import javax.sql.DataSource;
+
+/**
+ * One installation of Catbird, reached through a connection pool. It is thread-safe: make one and
+ * share it. Its {@link Operations} are each a transaction of their own.
+ */
+public final class Catbird extends Operations implements AutoCloseable {
+  private final Installation installation;
+  private final Runtimes runtimes = new Runtimes();
+
+  private Catbird(Installation installation) {
+    super(installation, installation.database());
+    this.installation = installation;
+  }
+
+  /** A Catbird with the default settings. Nothing is connected to until it is used. */
+  public static Catbird create(DataSource dataSource) {
+    return builder(dataSource).build();
+  }
+
+  public static Builder builder(DataSource dataSource) {
+    return new Builder(Require.present("The data source", dataSource));
+  }
+
+  /**
+   * The operations on your own connection, inside whatever transaction it has. The connection is
+   * never committed, rolled back, closed or reconfigured.
+   */
+  public Operations on(Connection tx) {
+    return new Operations(
+        installation, installation.database().on(Require.present("The connection", tx)));
+  }
+
+  /**
+   * Creates the schema, or brings it to this library's version, in one transaction. If several
+   * processes call this at once, one does it and the others wait.
+   *
+   * @throws SchemaException if the schema is newer than this library
+   */
+  public void migrate() {
+    new Migrator(installation.database()).up();
+  }
+
+  /**
+   * Takes the schema back to an earlier version, where 0 is no tables. Stop all runtimes first.
+   *
+   * @throws SchemaException if that would drop stored jobs or messages; nothing is changed then
+   */
+  public void migrateDownTo(int version) {
+    new Migrator(installation.database()).downTo(version, false);
+  }
+
+  /** As {@link #migrateDownTo}, but drops whatever the earlier version cannot hold. */
+  public void forceMigrateDownTo(int version) {
+    new Migrator(installation.database()).downTo(version, true);
+  }
+
+  /** The migrations as plain SQL for this schema, oldest first. It connects to nothing. */
+  public List<Migration> migrations() {
+    Schema schema = installation.database().schema();
+    return MigrationScript.ALL.stream()
+        .map(s -> new Migration(s.version(), s.description(), s.up(schema), s.down(schema)))
+        .toList();
+  }
+
+  /** Starts to describe a runtime, which runs handlers in this process. */
+  public CatbirdRuntime.Builder runtime() {
+    return new CatbirdRuntime.Builder(installation, runtimes);
+  }
+
+  /**
+   * Waits until a job has reached a final state, in whichever process. A job that is not visible
+   * yet, because its transaction is open, is waited for too. No connection is held meanwhile.
+   *
+   * @throws AwaitTimeoutException if it has not ended in time
+   */
+  public JobStatus awaitJob(long id, Duration timeout) {
+    long deadline = System.nanoTime() + Require.notNegative("The timeout", timeout).toNanos();
+    while (true) {
+      runtimes.requireOpen();
+      Optional<JobStatus> status = jobStatus(id);
+      if (status.isPresent() && status.get().state().isFinal()) {
+        return status.get();
+      }
+      long left = deadline - System.nanoTime();
+      if (left <= 0) {
+        throw new AwaitTimeoutException(
+            "Job %d did not end within %s: %s."
+                .formatted(
+                    id,
+                    timeout,
+                    status.map(s -> "it is " + s.state()).orElse("there is no such job")));
+      }
+      Interrupts.unchecked("waiting for job " + id, () -> installation.watch().await(id, left));
+    }
+  }
+
+  /**
+   * Removes a queue's ended jobs that are past its retention, in small transactions, and says how
+   * many. A runtime does this by itself for the queues that it serves.
+   */
+  public long prune(Queue queue) {
+    return Retention.prune(installation.database(), List.of(Require.present("The queue", queue)));
+  }
+
+  /** Closes the runtimes that were started from here, and ends waits. The pool stays open. */
+  @Override
+  public void close() {
+    runtimes.close();
+    installation.watch().close();
+  }
+
+  /** The settings of a {@link Catbird}. Each method changes this builder and returns it. */
+  public static final class Builder {
+    private final DataSource dataSource;
+    private Schema schema = new Schema("catbird");
+    private JsonCodec codec = JsonCodec.standard();
+    private int maxPayloadSize = 8 << 20;
+
+    private Builder(DataSource dataSource) {
+      this.dataSource = dataSource;
+    }
+
+    /**
+     * The schema that holds Catbird's tables: {@code catbird} by default. The name is taken as it
+     * stands, upper case included; it has at most 63 bytes and no {@code $}.
+     */
+    public Builder withSchema(String name) {
+      this.schema = new Schema(name);
+      return this;
+    }
+
+    /** How payloads become JSON: {@link JsonCodec#standard()} by default. */
+    public Builder withCodec(JsonCodec codec) {
+      this.codec = Require.present("The codec", codec);
+      return this;
+    }
+
+    /** The largest encoded payload, in bytes: 8 MiB by default, 256 MiB at most. */
+    public Builder withMaxPayloadSize(int bytes) {
+      this.maxPayloadSize = Require.between("The payload limit", bytes, 4, 256 << 20);
+      return this;
+    }
+
+    public Catbird build() {
+      return new Catbird(
+          new Installation(new Database(dataSource, schema), new Payloads(codec, maxPayloadSize)));
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package dev.catbird;
+
+import dev.catbird.error.CatbirdException;
+import dev.catbird.error.SchemaException;
+import dev.catbird.error.internal.Require;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Interrupts;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.worker.Engine;
+import dev.catbird.internal.worker.InTransaction;
+import dev.catbird.internal.worker.Settings;
+import dev.catbird.job.FailureHook;
+import dev.catbird.job.JobHandler;
+import dev.catbird.job.JobInterceptor;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
+import dev.catbird.job.RuntimeListener;
+import dev.catbird.job.TransactionalJobHandler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs handlers in this process, until it is shut down. It keeps the JVM alive, and keeps one of
+ * the pool's connections for heartbeats and wake-ups. Any number of runtimes, in any number of
+ * processes, can serve the same queues.
+ */
+public final class CatbirdRuntime implements AutoCloseable {
+  private final Engine engine;
+  private final Runtimes runtimes;
+  private final Duration defaultGrace;
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+  private boolean stopping;
+  private volatile long graceEnds;
+
+  private CatbirdRuntime(Engine engine, Runtimes runtimes, Duration defaultGrace) {
+    this.engine = engine;
+    this.runtimes = runtimes;
+    this.defaultGrace = defaultGrace;
+  }
+
+  /**
+   * Stops claiming, gives back at once the jobs that have not started, and waits up to {@code
+   * grace} for running handlers. Those still running then are interrupted and their jobs given
+   * back, with no attempt used. A second call can shorten the wait.
+   *
+   * @return whether every running handler finished in time
+   */
+  public boolean shutdown(Duration grace) {
+    beginShutdown(Require.notNegative("The grace period", grace));
+    // Not interruptible, so that a close during an interrupt still leaves nothing behind.
+    return stopped.join();
+  }
+
+  /** Shuts down with no grace: running handlers are interrupted at once. */
+  public void shutdownNow() {
+    shutdown(Duration.ZERO);
+  }
+
+  /** Shuts down with the grace period that the runtime was built with. */
+  @Override
+  public void close() {
+    shutdown(defaultGrace);
+  }
+
+  void beginShutdown() {
+    beginShutdown(defaultGrace);
+  }
+
+  private synchronized void beginShutdown(Duration grace) {
+    long end = System.nanoTime() + grace.toNanos();
+    if (!stopping || end - graceEnds < 0) {
+      graceEnds = end;
+    }
+    if (!stopping) {
+      stopping = true;
+      engine.stopClaiming();
+      Supervisor.daemon("shutdown", this::stop).start();
+    }
+  }
+
+  private void stop() {
+    try {
+      boolean graceful = engine.stop(() -> System.nanoTime() - graceEnds >= 0);
+      runtimes.remove(this);
+      stopped.complete(graceful);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      stopped.completeExceptionally(e);
+    }
+  }
+
+  /** Describes a runtime. Each method changes this builder and returns it. */
+  public static final class Builder {
+    private final Installation installation;
+    private final Runtimes runtimes;
+    private final Declarations declarations = new Declarations();
+    private final List<RuntimeListener> listeners = new ArrayList<>();
+    private final List<JobInterceptor> interceptors = new ArrayList<>();
+    private Duration grace = Duration.ofSeconds(25);
+    private @Nullable ThreadFactory threadFactory;
+    private @Nullable DataSource directDataSource;
+
+    Builder(Installation installation, Runtimes runtimes) {
+      this.installation = installation;
+      this.runtimes = runtimes;
+    }
+
+    /** Replaces, in this runtime, the settings of the queue that has this one's name. */
+    public Builder queue(Queue queue) {
+      declarations.override(queue);
+      return this;
+    }
+
+    /**
+     * Runs jobs of this type. Jobs of a type with no handler here are left for other runtimes.
+     *
+     * @throws IllegalArgumentException if a type of this name has a handler already
+     */
+    public <T> Builder handle(JobType<T> type, JobHandler<T> handler) {
+      declarations.handle(type, Require.present("The handler", handler));
+      return this;
+    }
+
+    /**
+     * As {@link #handle}, in a transaction that commits the handler's writes with the job's
+     * completion: so they happen exactly once. Each running handler holds a pooled connection.
+     */
+    public <T> Builder handleInTransaction(JobType<T> type, TransactionalJobHandler<T> handler) {
+      Require.present("The handler", handler);
+      return handle(type, new InTransaction<>(installation.database(), handler));
+    }
+
+    /**
+     * Calls {@code hook} after a job of this type has become {@code FAILED} in this runtime: when
+     * it has run out of attempts, or failed in a way that is not retried. Hooks run one at a time
+     * on a thread of their own. A crash can skip one; the failed job is the durable record.
+     */
+    public <T> Builder onFailure(JobType<T> type, FailureHook<T> hook) {
+      declarations.onFailure(type, Require.present("The hook", hook));
+      return this;
+    }
+
+    /** Adds a listener. */
+    public Builder withListener(RuntimeListener listener) {
+      listeners.add(Require.present("The listener", listener));
+      return this;
+    }
+
+    /** Adds an interceptor, inside those added before it. */
+    public Builder withInterceptor(JobInterceptor interceptor) {
+      interceptors.add(Require.present("The interceptor", interceptor));
+      return this;
+    }
+
+    /** Makes the handlers' threads: on Java 21, {@code Thread.ofVirtual().factory()} will do. */
+    public Builder withThreadFactory(ThreadFactory threadFactory) {
+      this.threadFactory = Require.present("The thread factory", threadFactory);
+      return this;
+    }
+
+    /** How long {@link CatbirdRuntime#close} waits for running handlers: 25 seconds by default. */
+    public Builder withShutdownGrace(Duration grace) {
+      this.grace = Require.notNegative("The grace period", grace);
+      return this;
+    }
+
+    /**
+     * Takes the one connection that the runtime keeps from here, and not from the pool. Where the
+     * pool goes through PgBouncer, a data source that bypasses it brings wake-ups back.
+     */
+    public Builder withDirectDataSource(DataSource dataSource) {
+      this.directDataSource = Require.present("The data source", dataSource);
+      return this;
+    }
+
+    /**
+     * Starts the runtime.
+     *
+     * @throws IllegalArgumentException if a queue has two different declarations
+     * @throws SchemaException if the schema is missing or of another version
+     * @throws CatbirdException if the database cannot be reached, or the pool is too small
+     */
+    public CatbirdRuntime start() {
+      runtimes.requireOpen();
+      Engine engine =
+          new Engine(
+              installation,
+              new Settings(
+                  declarations.queues(),
+                  declarations.registrations(),
+                  List.copyOf(listeners),
+                  List.copyOf(interceptors),
+                  threadFactory,
+                  directDataSource));
+      Interrupts.unchecked("starting a runtime", engine::start);
+      CatbirdRuntime runtime = new CatbirdRuntime(engine, runtimes, grace);
+      if (!runtimes.add(runtime)) {
+        runtime.close();
+        runtimes.requireOpen();
+      }
+      return runtime;
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.catbird.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.catbird.error.internal.Require;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** One JSON value as text. As a payload type it passes the codec by, and is stored as it stands. */
+public final class Json {
+  private final String text;
+
+  private Json(String text) {
+    this.text = text;
+  }
+
+  /**
+   * Wraps JSON text.
+   *
+   * @throws IllegalArgumentException if it is not exactly one JSON value, or is nested more than
+   *     1,000 deep
+   */
+  public static Json of(String text) {
+    if (!UTF_8.newEncoder().canEncode(Require.present("The JSON text", text))) {
+      throw new IllegalArgumentException("The JSON text holds half a surrogate pair.");
+    }
+    try (JsonParser parser = JacksonCodec.FACTORY.createParser(text)) {
+      if (parser.nextToken() == null) {
+        throw new IllegalArgumentException("The JSON text is empty.");
+      }
+      parser.skipChildren();
+      if (parser.nextToken() != null) {
+        throw malformed("holds more than one value", parser.currentTokenLocation());
+      }
+      return new Json(text);
+    } catch (StreamConstraintsException e) {
+      throw new IllegalArgumentException("The JSON text passes a limit: " + e.getOriginalMessage());
+    } catch (JsonProcessingException e) {
+      // Without the cause, which quotes the text.
+      throw malformed("is malformed", e.getLocation());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static IllegalArgumentException malformed(String how, JsonLocation at) {
+    return new IllegalArgumentException(
+        "The JSON text %s at line %d, column %d.".formatted(how, at.getLineNr(), at.getColumnNr()));
+  }
+
+  public String text() {
+    return text;
+  }
+
+  /** Two values are equal if their text is, white space and order of keys included. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Json json && text.equals(json.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

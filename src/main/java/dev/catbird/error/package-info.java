@@ -1,0 +1,5 @@
+/** The exceptions. All are unchecked. */
+@NullMarked
+package dev.catbird.error;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,127 @@
+package dev.catbird.internal.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonMappingException;
+import dev.catbird.codec.Json;
+import dev.catbird.codec.JsonCodec;
+import dev.catbird.codec.TypeRef;
+import dev.catbird.error.CodecException;
+import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes and decodes what users store, within the size limit. {@code owner} names it in errors,
+ * whose own messages never quote the value.
+ */
+public final class Payloads {
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+  private static final Type HEADERS = new TypeRef<Map<String, String>>() {}.type();
+
+  private final JsonCodec codec;
+  private final int maxSize;
+
+  public Payloads(JsonCodec codec, int maxSize) {
+    this.codec = codec;
+    this.maxSize = maxSize;
+  }
+
+  public byte[] encode(Object owner, @Nullable Object value, Type type) {
+    byte[] json;
+    if (value == null) {
+      json = NULL;
+    } else if (value instanceof Json raw) {
+      json = raw.text().getBytes(UTF_8);
+    } else {
+      json = encode(codec, owner, value, type);
+    }
+    if (json.length > maxSize) {
+      throw new IllegalArgumentException(
+          ("%s: the payload is %s and the limit is %s. Store it elsewhere and pass a reference, or"
+                  + " raise the limit with withMaxPayloadSize.")
+              .formatted(owner, readable(json.length), readable(maxSize)));
+    }
+    return json;
+  }
+
+  public @Nullable Object decode(Object owner, byte[] json, Type type) {
+    if (type.equals(Void.class)) {
+      return null;
+    }
+    if (type.equals(Json.class)) {
+      return Json.of(new String(json, UTF_8));
+    }
+    return decode(codec, owner, json, type);
+  }
+
+  /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
+  public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
+    return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
+  }
+
+  @SuppressWarnings("unchecked")
+  public static Map<String, String> decodeHeaders(byte @Nullable [] json) {
+    return json == null
+        ? Map.of()
+        : Collections.unmodifiableMap(
+            (Map<String, String>) decode(JsonCodec.standard(), "Headers", json, HEADERS));
+  }
+
+  private static byte[] encode(JsonCodec codec, Object owner, Object value, Type type) {
+    try {
+      byte[] json = codec.encode(value, type);
+      // Malformed JSON would be refused by the server, and take the user's transaction with it.
+      if (!codec.equals(JsonCodec.standard())) {
+        Json.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString());
+      }
+      return json;
+    } catch (Exception | StackOverflowError e) {
+      throw new IllegalArgumentException(
+          "%s: the payload cannot be encoded as JSON: %s"
+              .formatted(
+                  owner,
+                  Objects.toString(e.getMessage(), e.toString()).lines().findFirst().orElse("")),
+          e);
+    }
+  }
+
+  private static Object decode(JsonCodec codec, Object owner, byte[] json, Type type) {
+    Object value;
+    try {
+      value = codec.decode(json, type);
+    } catch (Exception | StackOverflowError e) {
+      throw new CodecException(misfit(owner, type) + field(e) + ".", e);
+    }
+    if (value == null) {
+      throw new CodecException(misfit(owner, type) + ": it is null.");
+    }
+    return value;
+  }
+
+  private static String misfit(Object owner, Type type) {
+    return owner + ": the stored JSON cannot be read as " + type.getTypeName();
+  }
+
+  /** The innermost field that was being read, unless its name is a map's key, which is data. */
+  private static String field(Throwable error) {
+    if (error instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
+      JsonMappingException.Reference last = mapping.getPath().get(mapping.getPath().size() - 1);
+      if (last.getFieldName() != null && !(last.getFrom() instanceof Map)) {
+        return ", at field \"" + last.getFieldName() + "\"";
+      }
+    }
+    return "";
+  }
+
+  private static String readable(int bytes) {
+    return bytes < 1 << 20
+        ? bytes + " bytes"
+        : String.format(Locale.ROOT, "%.1f MiB (%d bytes)", bytes / (double) (1 << 20), bytes)
+            .replace(".0 ", " ");
+  }
+}

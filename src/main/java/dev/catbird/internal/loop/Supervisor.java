@@ -1,0 +1,75 @@
+package dev.catbird.internal.loop;
+
+import dev.catbird.error.CatbirdException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes background loops, and speaks for them when they fail. An outage hits every loop many times
+ * a second, so the log gets one line when trouble starts, one a minute after, and one at its end.
+ */
+public final class Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final long QUIET = TimeUnit.MINUTES.toNanos(1);
+
+  private final BiConsumer<String, Throwable> onError;
+  private int failingLoops;
+  private int unlogged;
+  private boolean troubleLogged;
+  private long quietUntil = System.nanoTime();
+
+  public Supervisor(BiConsumer<String, Throwable> onError) {
+    this.onError = onError;
+  }
+
+  /** A loop that is yet to be started. */
+  public Loop loop(String name, Step step) {
+    return new Loop(this, name, step);
+  }
+
+  /** A thread that is yet to be started, and that a JVM does not wait for. */
+  public static Thread daemon(String name, Runnable work) {
+    Thread thread = new Thread(work, "catbird-" + name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Reports an error that a part has met and dealt with. */
+  public void report(String part, Throwable error) {
+    log(part, error);
+    onError.accept(part, error);
+  }
+
+  void failed(String part, Throwable error, boolean first) {
+    synchronized (this) {
+      failingLoops += first ? 1 : 0;
+    }
+    report(part, error);
+  }
+
+  synchronized void recovered(String part) {
+    if (--failingLoops == 0 && troubleLogged) {
+      troubleLogged = false;
+      LOG.info("Catbird's {} works again, and no other part is failing.", part);
+    }
+  }
+
+  private synchronized void log(String part, Throwable error) {
+    if (System.nanoTime() - quietUntil < 0) {
+      unlogged++;
+      return;
+    }
+    String others = unlogged == 0 ? "" : " (" + unlogged + " more errors since the last such line)";
+    if (error instanceof CatbirdException) {
+      // Without its cause: the server's own text may quote a payload.
+      LOG.warn("Catbird's {} met an error and goes on{}: {}", part, others, error.getMessage());
+    } else {
+      LOG.error("Catbird's {} met an error and goes on{}.", part, others, error);
+    }
+    unlogged = 0;
+    troubleLogged = failingLoops > 0;
+    quietUntil = System.nanoTime() + QUIET;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.catbird.internal.store;
+
+import org.jspecify.annotations.Nullable;
+
+/** A job as a claim returns it. {@code token} is the fence that every later write must name. */
+@SuppressWarnings("ArrayRecordComponent")
+public record ClaimedJob(
+    Place place,
+    long token,
+    String type,
+    int attempts,
+    int lostClaims,
+    boolean mayHaveRun,
+    int size,
+    byte @Nullable [] headers,
+    byte[] payload) {
+
+  public long id() {
+    return place.id();
+  }
+
+  public boolean isSuspect() {
+    return lostClaims >= Claims.SUSPECT_AFTER;
+  }
+}

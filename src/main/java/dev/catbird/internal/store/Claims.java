@@ -1,0 +1,135 @@
+package dev.catbird.internal.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+
+/** Finds and claims due jobs. A lane is the jobs of one priority in one queue. */
+public final class Claims {
+  /** A job whose claim was lost this often may be what kills processes. */
+  public static final int SUSPECT_AFTER = 2;
+
+  // One seek per lane, with the priority equal, from where the last claim ended: so neither dead
+  // index entries nor future jobs are walked. The lateral join is lazy, and locks only what the
+  // outer LIMIT takes. MATERIALIZED, because an inlined subquery can be run again per row.
+  // The worker's row is locked only once there is something to claim, so an empty claim writes
+  // nothing. "= ANY" reads an index in one pass where a join would descend it once per row, and a
+  // FULL JOIN cannot be planned as a nested loop.
+  private static final String CLAIM =
+      """
+      WITH next AS MATERIALIZED (
+        SELECT id, sum(payload_size) OVER (ROWS UNBOUNDED PRECEDING) - payload_size AS bytes_before
+        FROM (
+          SELECT j.* FROM unnest(?::int[], ?::bigint[], ?::bigint[]) AS lane (priority, due_at, id),
+          LATERAL (
+            SELECT id, payload_size FROM cb_jobs
+            WHERE queue = ? AND priority = lane.priority AND NOT blocked
+              AND (due_at, id) >= (cb_time(lane.due_at), lane.id) AND due_at <= cb_now()
+              AND token IS NULL AND type = ANY (?::text[]) AND lost_claims < ?
+            ORDER BY due_at, id
+            FOR UPDATE SKIP LOCKED) j
+          LIMIT ?) locked),
+      worker AS MATERIALIZED (
+        SELECT id FROM cb_workers
+        WHERE id = ? AND epoch <= ? AND NOT lapsed AND EXISTS (SELECT FROM next)
+        FOR KEY SHARE),
+      claimed AS (
+        UPDATE cb_jobs SET owner = (SELECT id FROM worker), token = ?
+        WHERE id = ANY (ARRAY(SELECT id FROM next WHERE bytes_before < ?))
+          AND EXISTS (SELECT FROM worker)
+        RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
+                  payload_size)
+      SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
+             c.payload_size, m.headers, coalesce(m.payload, 'null')
+      FROM claimed c FULL JOIN (
+        SELECT id, headers, payload FROM cb_messages
+        WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))) m ON m.id = c.message_id""";
+
+  // From the head of every lane. A lane is discovered from its far end, where entries are least
+  // likely to be dead. The search stops at 256 lanes per queue that have something to do.
+  private static final String SURVEY =
+      """
+      WITH RECURSIVE lane AS (
+        SELECT queue, 2147483648 AS priority, NULL::timestamptz AS due_at, NULL::bigint AS id,
+               NULL::smallint AS lost_claims, 0 AS found
+        FROM unnest(?::text[]) AS queue
+        UNION ALL
+        SELECT lane.queue, below.priority, head.due_at, head.id, head.lost_claims,
+               lane.found + (head.id IS NOT NULL)::int
+        FROM lane
+        CROSS JOIN LATERAL (
+          SELECT priority FROM cb_jobs
+          WHERE queue = lane.queue AND priority < lane.priority AND NOT blocked
+          ORDER BY priority DESC LIMIT 1) below
+        LEFT JOIN LATERAL (
+          SELECT due_at, id, lost_claims FROM cb_jobs
+          WHERE queue = lane.queue AND priority = below.priority AND NOT blocked
+            AND due_at <= cb_now() + cb_interval(?) AND token IS NULL AND type = ANY (?::text[])
+          ORDER BY due_at, id LIMIT 1) head ON true
+        WHERE lane.found < 256)
+      SELECT queue, priority, cb_micros(due_at), id, cb_micros(cb_now()), lost_claims
+      FROM lane WHERE id IS NOT NULL""";
+
+  /** Who claims: a row of {@code cb_workers}, at an epoch, and the types that it can run. */
+  public record Claimant(long workerId, long epoch, String queue, Collection<String> types) {}
+
+  /** How much to claim. The first job is taken whatever its size. */
+  public record Limits(int jobs, long bytes, boolean suspects) {}
+
+  /** The first unclaimed job of a lane. */
+  public record Head(Hint hint, boolean suspect) {}
+
+  private Claims() {}
+
+  /** Claims from the given lanes, which are in claim order. So is the answer. */
+  public static List<ClaimedJob> claim(
+      Session session, Claimant claimant, long token, List<Place> lanes, Limits limits) {
+    List<ClaimedJob> jobs =
+        session.list(
+            CLAIM,
+            row -> read(row, token),
+            Columns.ints(lanes, Place::priority),
+            Columns.longs(lanes, Place::dueAt),
+            Columns.longs(lanes, Place::id),
+            claimant.queue(),
+            claimant.types().toArray(String[]::new),
+            limits.suspects() ? Integer.MAX_VALUE : SUSPECT_AFTER,
+            limits.jobs(),
+            claimant.workerId(),
+            claimant.epoch(),
+            token,
+            Math.max(1, limits.bytes()));
+    jobs.sort(Comparator.comparing(ClaimedJob::place));
+    return jobs;
+  }
+
+  /** The heads of all lanes that have a job of these types due within {@code horizonMicros}. */
+  public static List<Head> survey(
+      Session session, Collection<String> queues, Collection<String> types, long horizonMicros) {
+    return session.list(
+        SURVEY,
+        row -> {
+          Place place = new Place(row.getInt(2), row.getLong(3), row.getLong(4));
+          long wait = Math.max(0, place.dueAt() - row.getLong(5));
+          return new Head(new Hint(row.getString(1), place, wait), row.getInt(6) >= SUSPECT_AFTER);
+        },
+        queues.toArray(String[]::new),
+        horizonMicros,
+        types.toArray(String[]::new));
+  }
+
+  private static ClaimedJob read(ResultSet row, long token) throws SQLException {
+    return new ClaimedJob(
+        new Place(row.getInt(1), Micros.of(Columns.readTime(row, 2)), row.getLong(3)),
+        token,
+        row.getString(4),
+        row.getInt(5),
+        row.getInt(6),
+        row.getBoolean(7),
+        row.getInt(8),
+        row.getBytes(9),
+        row.getBytes(10));
+  }
+}

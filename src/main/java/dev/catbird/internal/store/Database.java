@@ -1,0 +1,116 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.error.DatabaseException;
+import dev.catbird.internal.store.Session.Frame;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/** Runs work on connections from the user's pool, whatever that pool's defaults are. */
+public final class Database implements Sessions {
+  // Every statement of ours has an index to use, but statistics taken on an empty queue say
+  // otherwise, and a prepared statement keeps its plan. JIT would cost more than it saves.
+  private static final String BEGIN =
+      """
+      BEGIN ISOLATION LEVEL READ COMMITTED;
+      SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+             set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)""";
+
+  // The second limit frees the locks of a process that freezes between two statements.
+  private static final String LIMITS =
+      """
+      , set_config('lock_timeout', '%d', true),
+        set_config('idle_in_transaction_session_timeout', '%d', true)""";
+
+  private static final Duration LOCK_WAIT = Duration.ofMillis(250);
+
+  private final DataSource dataSource;
+  private final SchemaVersion version;
+  private final int timeoutMillis;
+  private final Frame alone;
+  private final Frame opening;
+
+  public Database(DataSource dataSource, Schema schema) {
+    this(dataSource, new SchemaVersion(schema), 0, BEGIN);
+  }
+
+  private Database(DataSource dataSource, SchemaVersion version, int timeoutMillis, String begin) {
+    this.dataSource = dataSource;
+    this.version = version;
+    this.timeoutMillis = timeoutMillis;
+    this.alone = new Frame(begin + ";\n", 2, ";\nCOMMIT");
+    this.opening = new Frame(begin + ";\n", 2, "");
+  }
+
+  /**
+   * This database for a background loop, which must never hang: it waits for a reply no longer than
+   * {@code timeout}, and only briefly for a lock.
+   */
+  public Database impatient(Duration timeout) {
+    int millis = (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
+    String limits = LIMITS.formatted(LOCK_WAIT.toMillis(), millis);
+    return new Database(dataSource, version, millis, BEGIN + limits);
+  }
+
+  /** The same installation, reached another way. */
+  public Database through(DataSource other) {
+    return new Database(other, version, 0, BEGIN);
+  }
+
+  public Schema schema() {
+    return version.schema();
+  }
+
+  /** The user's connection, used as it is. */
+  public Sessions on(Connection connection) {
+    return new UserConnection(connection, version, opening);
+  }
+
+  /** Checks the schema's version now, whatever an earlier check found. */
+  public void verify() {
+    version.forget();
+    perform(session -> {});
+  }
+
+  @Override
+  public <T> T run(Function<Session, T> work) {
+    try (Loan loan = borrow(true)) {
+      return run(loan, work);
+    }
+  }
+
+  <T> T run(Loan loan, Function<Session, T> work) {
+    return loan.use(
+        connection -> {
+          Session session = new Session(connection, schema(), alone);
+          version.verifyOnce(session);
+          return work.apply(session);
+        });
+  }
+
+  @Override
+  public <T> T atomically(Function<Session, T> work) {
+    return run(
+        session ->
+            new Session(session.connection(), schema(), opening, Frame.NONE).committing(work));
+  }
+
+  @Override
+  public boolean commitsAtOnce() {
+    return true;
+  }
+
+  SchemaVersion version() {
+    return version;
+  }
+
+  Loan borrow(boolean autoCommit) {
+    try {
+      return Loan.of(dataSource.getConnection(), autoCommit, timeoutMillis);
+    } catch (SQLException e) {
+      throw new DatabaseException("No connection could be had: " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.internal.store.Session.Frame;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.postgresql.PGConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A transaction that a handler writes in and Catbird ends. Closing it uncommitted rolls back. */
+public final class HandlerTransaction implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(HandlerTransaction.class);
+  private static final Frame THEN_COMMIT = new Frame("", 0, ";\nCOMMIT");
+
+  private final Loan loan;
+  private final Schema schema;
+  private final Lock ending = new ReentrantLock();
+  private boolean closed;
+
+  public HandlerTransaction(Database database) {
+    this.loan = database.borrow(false);
+    this.schema = database.schema();
+  }
+
+  /** The connection as the handler gets it. */
+  public Connection connection() {
+    return GuardedConnection.of(
+        loan.connection(),
+        call -> {
+          throw new IllegalStateException(
+              call
+                  + "() is not allowed on a handler's transaction. Catbird commits it when the"
+                  + " handler returns, and rolls it back when the handler throws.");
+        });
+  }
+
+  /** Runs one statement and, unless it fails, commits in the same round trip. */
+  public void commitWith(Consumer<Session> statement) {
+    statement.accept(new Session(loan.connection(), schema, THEN_COMMIT));
+  }
+
+  public void commit() {
+    // After an error that the handler swallowed, a COMMIT alone would roll back without a word.
+    commitWith(session -> session.execute("SELECT"));
+  }
+
+  /** Frees the transaction's locks and connection from another thread. May block on the network. */
+  public void abort() {
+    ending.lock();
+    try {
+      if (!closed) {
+        cancelStatement();
+        loan.abort();
+        close();
+      }
+    } finally {
+      ending.unlock();
+    }
+  }
+
+  // A server that is busy with a statement would not notice the closed socket.
+  private void cancelStatement() {
+    try {
+      loan.connection().unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LOG.debug("A handler's statement could not be cancelled", e);
+    }
+  }
+
+  /** Waits for an abort that is under way, which must not hit the connection's next borrower. */
+  @Override
+  public void close() {
+    ending.lock();
+    try {
+      if (!closed) {
+        closed = true;
+        loan.rollBack();
+        loan.close();
+      }
+    } finally {
+      ending.unlock();
+    }
+  }
+}

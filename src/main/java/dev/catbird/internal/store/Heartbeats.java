@@ -1,0 +1,55 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.job.Queue;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** A process's own rows in {@code cb_workers}, one for each queue that it serves. */
+public final class Heartbeats {
+  private static final String REGISTER =
+      """
+      INSERT INTO cb_workers (queue, claim_duration, expires_at, process)
+      SELECT queue, cb_interval(duration), cb_now() + cb_interval(duration), ?
+      FROM unnest(?::text[], ?::bigint[]) AS a (queue, duration)
+      RETURNING queue, id""";
+
+  private static final String RENEW =
+      """
+      UPDATE cb_workers SET expires_at = cb_now() + claim_duration
+      WHERE id = ANY (?::bigint[]) AND NOT lapsed
+      RETURNING id""";
+
+  private static final String REMOVE =
+      "DELETE FROM cb_workers WHERE id = ANY (?::bigint[]) AND NOT lapsed";
+
+  private static final String GIVE_UP =
+      "UPDATE cb_workers SET lapsed = true, expires_at = cb_now() WHERE id = ANY (?::bigint[])";
+
+  private Heartbeats() {}
+
+  /** Answers with the new rows' ids, by the queue's name. */
+  public static Map<String, Long> register(Session session, List<Queue> queues, String process) {
+    return session
+        .list(
+            REGISTER,
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            process,
+            Columns.texts(queues, Queue::name),
+            Columns.longs(queues, queue -> Micros.of(queue.claimDuration())))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Answers with the workers that had not lapsed. */
+  public static List<Long> renew(Session session, Collection<Long> workers) {
+    return session.longs(RENEW, Columns.longs(workers));
+  }
+
+  /** Removes workers that own no job, and leaves those that may to be taken over at once. */
+  public static void retire(Session session, Collection<Long> clean, Collection<Long> unclean) {
+    session.execute(REMOVE, Columns.longs(clean));
+    session.execute(GIVE_UP, Columns.longs(unclean));
+  }
+}

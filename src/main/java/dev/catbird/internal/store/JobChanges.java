@@ -1,0 +1,12 @@
+package dev.catbird.internal.store;
+
+/** Changes that an operator makes to a job. Each says whether the job's state allowed it. */
+public final class JobChanges {
+  private static final String RETRY = "SELECT cb_retry_job(?)";
+
+  private JobChanges() {}
+
+  public static boolean retry(Session session, long id) {
+    return session.test(RETRY, id);
+  }
+}

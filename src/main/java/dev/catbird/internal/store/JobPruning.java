@@ -1,0 +1,79 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.job.JobState;
+import dev.catbird.job.Queue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** One pass of retention over some queues' ended jobs, a small batch at a time. */
+public final class JobPruning {
+  private static final int BATCH = 1000;
+
+  private static final String PRUNE =
+      """
+      WITH old AS MATERIALIZED (
+        SELECT rule.n, r.*
+        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[])
+            WITH ORDINALITY AS rule (queue, state, age, since, n),
+        LATERAL (
+          SELECT id, ended_at FROM cb_job_results
+          WHERE queue = rule.queue AND state = rule.state::cb_final_state
+            AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
+          ORDER BY ended_at
+          FOR UPDATE SKIP LOCKED) r
+        LIMIT ?),
+      results AS (DELETE FROM cb_job_results WHERE id = ANY (ARRAY(SELECT id FROM old))),
+      messages AS (DELETE FROM cb_messages WHERE id = ANY (ARRAY(SELECT id FROM old))),
+      keys AS (DELETE FROM cb_job_keys WHERE job_id = ANY (ARRAY(SELECT id FROM old))),
+      errors AS (DELETE FROM cb_job_errors WHERE job_id = ANY (ARRAY(SELECT id FROM old)))
+      SELECT n, count(*), cb_micros(max(ended_at)) FROM old GROUP BY n ORDER BY n""";
+
+  /** {@code since} is where the last batch ended, so that the next walks no dead index entries. */
+  private record Rule(String queue, JobState state, long age, long since) {}
+
+  private record Progress(int rule, int removed, long lastEndedAt) {}
+
+  private final List<Rule> rules = new ArrayList<>();
+
+  public JobPruning(Collection<Queue> queues) {
+    for (Queue queue : queues) {
+      for (JobState state : JobState.values()) {
+        Optional<Duration> age =
+            state == JobState.FAILED ? queue.failedRetention() : Optional.of(queue.retention());
+        if (state.isFinal() && age.isPresent()) {
+          rules.add(new Rule(queue.name(), state, Micros.of(age.get()), 0));
+        }
+      }
+    }
+  }
+
+  public boolean isDone() {
+    return rules.isEmpty();
+  }
+
+  /** Removes the next batch, and says how many jobs that was. */
+  public int next(Session session) {
+    List<Progress> progress =
+        session.list(
+            PRUNE,
+            row -> new Progress(row.getInt(1) - 1, row.getInt(2), row.getLong(3)),
+            Columns.texts(rules, Rule::queue),
+            Columns.texts(rules, rule -> rule.state().name()),
+            Columns.longs(rules, Rule::age),
+            Columns.longs(rules, Rule::since),
+            BATCH);
+    int removed = progress.stream().mapToInt(Progress::removed).sum();
+    if (removed < BATCH) {
+      rules.clear();
+    } else {
+      Progress last = progress.get(progress.size() - 1);
+      Rule rule = rules.get(last.rule());
+      rules.subList(0, last.rule()).clear();
+      rules.set(0, new Rule(rule.queue(), rule.state(), rule.age(), last.lastEndedAt()));
+    }
+    return removed;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.catbird.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+
+/** One version of the schema: the scripts that lead to it and back. */
+public final class MigrationScript {
+  // The lock keeps a job from being committed between this check and the drop.
+  private static final String LOCK_V1 = "LOCK TABLE cb_messages, cb_jobs, cb_job_results";
+  private static final String HOLDS_DATA_V1 = "SELECT EXISTS (SELECT FROM cb_messages)";
+
+  /** Every version, oldest first. */
+  public static final List<MigrationScript> ALL =
+      List.of(new MigrationScript(1, "create", LOCK_V1, HOLDS_DATA_V1));
+
+  private final int version;
+  private final String description;
+  private final String lock;
+  private final String holdsData;
+
+  private MigrationScript(int version, String description, String lock, String holdsData) {
+    this.version = version;
+    this.description = description;
+    this.lock = lock;
+    this.holdsData = holdsData;
+  }
+
+  static int latest() {
+    return ALL.size();
+  }
+
+  public int version() {
+    return version;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  public String up(Schema schema) {
+    return (version == 1 ? createSchema(schema) : "") + schema.qualify(read("V"));
+  }
+
+  public String down(Schema schema) {
+    return schema.qualify(read("U"));
+  }
+
+  /** Whether {@link #down} would drop something that users stored. */
+  boolean downLosesData(Session session) {
+    session.execute(lock);
+    return session.test(holdsData);
+  }
+
+  /** Not IF NOT EXISTS, which needs the right to create schemas even when it creates none. */
+  static String createSchema(Schema schema) {
+    return """
+        DO $fn$ BEGIN
+          IF to_regnamespace($$%1$s$$) IS NULL THEN CREATE SCHEMA %1$s; END IF;
+        END $fn$;
+
+        """
+        .formatted(schema.quoted());
+  }
+
+  private String read(String direction) {
+    String path = "/dev/catbird/migrations/" + direction + version + "__" + description + ".sql";
+    try (InputStream in = MigrationScript.class.getResourceAsStream(path)) {
+      return new String(Objects.requireNonNull(in, path).readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

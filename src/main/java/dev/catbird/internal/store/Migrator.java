@@ -1,0 +1,107 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.error.SchemaException;
+import dev.catbird.internal.store.Session.Frame;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.ObjIntConsumer;
+
+/**
+ * Moves the schema between versions. A move is one transaction on one connection, under a lock: so
+ * it is all or nothing, and safe from many processes at once and behind a transaction pooler.
+ */
+public final class Migrator {
+  static final String HISTORY = "cb_migration_history";
+
+  private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
+  private static final String LOCK =
+      "SELECT pg_advisory_xact_lock(hashtextextended('catbird migration ' || ?, 0))";
+  private static final String SERVER_VERSION = "SELECT current_setting('server_version_num')::int";
+
+  // Reading a catalog takes in the changes that were committed while we waited for the lock, which
+  // an advisory lock alone does not.
+  private static final String REFRESH_CATALOGS = "SELECT FROM pg_namespace LIMIT 0";
+
+  // The next migration starts a new history from the version that it finds.
+  private static final String DROP_HISTORY = "DROP TABLE IF EXISTS " + HISTORY;
+
+  private final Database database;
+
+  public Migrator(Database database) {
+    this.database = database;
+  }
+
+  public void up() {
+    locked(
+        (session, found) -> {
+          if (found < MigrationScript.latest()) {
+            runScript(session.connection(), MigrationScript.createSchema(database.schema()));
+            FlywayRun.migrate(session, found);
+          }
+        });
+  }
+
+  public void downTo(int target, boolean force) {
+    if (target < 0 || target > MigrationScript.latest()) {
+      throw new IllegalArgumentException(
+          "There is no version %d: versions go from 0, which is no tables, to %d."
+              .formatted(target, MigrationScript.latest()));
+    }
+    locked(
+        (session, found) -> {
+          for (int version = found; version > target; version--) {
+            MigrationScript script = MigrationScript.ALL.get(version - 1);
+            if (!force && script.downLosesData(session)) {
+              throw new SchemaException(
+                  "Undoing version %d of schema %s would drop stored jobs or messages. To drop them, use forceMigrateDownTo."
+                      .formatted(version, database.schema().quoted()));
+            }
+            runScript(session.connection(), script.down(database.schema()));
+            session.execute(DROP_HISTORY);
+          }
+        });
+  }
+
+  private void locked(ObjIntConsumer<Session> move) {
+    try (Loan loan = database.borrow(false)) {
+      loan.use(
+          connection -> {
+            Session session = new Session(connection, database.schema(), Frame.NONE);
+            session.execute(READ_COMMITTED);
+            requirePostgres14(session);
+            session.execute(LOCK, database.schema().name());
+            session.execute(REFRESH_CATALOGS);
+            int found = database.version().read(session);
+            database.version().refuseNewer(found);
+            move.accept(session, found);
+            session.execute("COMMIT");
+            return true;
+          });
+    } finally {
+      database.version().forget();
+    }
+  }
+
+  private static void requirePostgres14(Session session) {
+    int major = session.one(SERVER_VERSION, row -> row.getInt(1)) / 10_000;
+    if (major < 14) {
+      throw new SchemaException("Catbird needs PostgreSQL 14 or later, and this is " + major + ".");
+    }
+  }
+
+  private void runScript(Connection connection, String script) {
+    try {
+      execute(connection, script);
+    } catch (SQLException e) {
+      throw SqlErrors.translate(e, database.schema());
+    }
+  }
+
+  static void execute(Connection connection, String script) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.execute(script);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.error.SchemaException;
+
+/**
+ * Holds the schema to the version that this library was written for. The version is read from our
+ * own table, not from Flyway's history, because users may migrate with another tool.
+ */
+final class SchemaVersion {
+  // Asked first, because selecting from a missing table would abort the user's transaction.
+  private static final String EXISTS = "SELECT to_regclass(?) IS NOT NULL";
+  private static final String READ = "SELECT version FROM cb_version";
+
+  private final Schema schema;
+  private volatile boolean verified;
+
+  SchemaVersion(Schema schema) {
+    this.schema = schema;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  /** The installed version, or 0. */
+  int read(Session session) {
+    return session.test(EXISTS, schema.qualify("cb_version"))
+        ? session.one(READ, row -> row.getInt(1))
+        : 0;
+  }
+
+  void verifyOnce(Session session) {
+    if (verified) {
+      return;
+    }
+    int found = read(session);
+    if (found == 0) {
+      throw missing(schema);
+    }
+    refuseNewer(found);
+    if (found < MigrationScript.latest()) {
+      throw new SchemaException(
+          "Schema %s is at version %d and this library needs version %d. Run catbird.migrate()."
+              .formatted(schema.quoted(), found, MigrationScript.latest()));
+    }
+    verified = true;
+  }
+
+  void refuseNewer(int found) {
+    if (found > MigrationScript.latest()) {
+      throw new SchemaException(
+          ("Schema %s is at version %d, newer than this library's version %d. Upgrade the library,"
+                  + " or run catbird.migrateDownTo(%d) with the newer one.")
+              .formatted(
+                  schema.quoted(), found, MigrationScript.latest(), MigrationScript.latest()));
+    }
+  }
+
+  void forget() {
+    verified = false;
+  }
+
+  static SchemaException missing(Schema schema) {
+    return new SchemaException(
+        "Catbird's tables are missing from schema %s. Run catbird.migrate(), or name the right schema with withSchema."
+            .formatted(schema.quoted()));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.internal.store.Settlement.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Ends claims. Every write names the claim's token, so that a worker which lost its claim changes
+ * nothing. Lists are in ascending order of id, with no id twice: {@code width_bucket} then finds a
+ * row's arguments by binary search, and no join is left for the planner to get wrong.
+ */
+public final class Settlements {
+  private static final String END =
+      "SELECT cb_end_jobs(?::bigint[], ?::bigint[], ?::text::cb_final_state, ?, ?)";
+
+  // An attempt that ended by itself clears the job of the suspicion that it kills processes.
+  private static final String RETRY =
+      """
+      WITH a AS MATERIALIZED (SELECT ?::bigint[] AS ids, ?::bigint[] AS tokens, ?::bigint[] AS delays)
+      UPDATE cb_jobs
+      SET owner = NULL, token = NULL, attempts = attempts + 1, lost_claims = 0, may_have_run = true,
+          due_at = cb_now()
+              + cb_interval((SELECT delays FROM a)[width_bucket(id, (SELECT ids FROM a))])
+      WHERE id = ANY ((SELECT ids FROM a)::bigint[])
+        AND token = (SELECT tokens FROM a)[width_bucket(id, (SELECT ids FROM a))]
+      RETURNING id, queue, priority, cb_micros(due_at), cb_micros(cb_now())""";
+
+  private static final String RELEASE =
+      """
+      UPDATE cb_jobs SET owner = NULL, token = NULL, may_have_run = may_have_run OR ?
+      WHERE id = ANY (?::bigint[]) AND token = (?::bigint[])[width_bucket(id, ?::bigint[])]
+      RETURNING id, queue, priority, cb_micros(due_at), cb_micros(cb_now())""";
+
+  private static final String RECORD_ERRORS =
+      """
+      INSERT INTO cb_job_errors (job_id, failed_at, attempt, error)
+      SELECT id, cb_now(), attempt, error
+      FROM unnest(?::bigint[], ?::int[], ?::text[]) AS a (id, attempt, error)""";
+
+  private static final String ENDED_BY =
+      """
+      SELECT id FROM cb_job_results
+      WHERE id = ANY (?::bigint[]) AND token = (?::bigint[])[width_bucket(id, ?::bigint[])]
+        AND state::text = ?""";
+
+  /** The jobs whose claims still held, and where those that will run again now lie. */
+  public record Written(Set<Long> ids, List<Hint> hints) {}
+
+  private Settlements() {}
+
+  public static Written write(Sessions sessions, Kind kind, List<? extends Settlement> jobs) {
+    long[] ids = Columns.longs(jobs, job -> job.claim().id());
+    long[] tokens = Columns.longs(jobs, job -> job.claim().token());
+    return switch (kind) {
+      case COMPLETE -> sessions.run(s -> end(s, ids, tokens, "COMPLETED", 1, false));
+      case FAIL -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 1, false));
+      case REFUSE -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 0, false));
+      case RETRY ->
+          withErrors(
+              sessions,
+              jobs,
+              s -> giveBack(s, RETRY, ids, tokens, Columns.longs(jobs, Settlement::delayMicros)));
+      case RELEASE, INTERRUPT ->
+          sessions.run(s -> giveBack(s, RELEASE, kind == Kind.INTERRUPT, ids, tokens, ids));
+    };
+  }
+
+  /**
+   * Completes one job inside a transaction, and says whether its claim still held. With {@code
+   * mustHold}, a lost claim aborts the transaction instead.
+   */
+  public static boolean complete(Session session, ClaimedJob job, boolean mustHold) {
+    long[] id = {job.id()};
+    return !end(session, id, new long[] {job.token()}, "COMPLETED", 1, mustHold).ids().isEmpty();
+  }
+
+  /** Those of the jobs that reached {@code state} under the very claims that are given. */
+  public static Set<Long> endedBy(Session session, List<? extends Settlement> jobs, String state) {
+    long[] ids = Columns.longs(jobs, job -> job.claim().id());
+    long[] tokens = Columns.longs(jobs, job -> job.claim().token());
+    return new HashSet<>(session.longs(ENDED_BY, ids, tokens, ids, state));
+  }
+
+  private static Written end(
+      Session session, long[] ids, long[] tokens, String state, int attempts, boolean mustHold) {
+    List<Long> ended =
+        session.one(END, row -> Columns.readLongs(row, 1), ids, tokens, state, attempts, mustHold);
+    return new Written(new HashSet<>(ended), List.of());
+  }
+
+  private static Written giveBack(Session session, String sql, Object... arguments) {
+    Set<Long> ids = new HashSet<>();
+    List<Hint> hints =
+        session.list(
+            sql,
+            row -> {
+              ids.add(row.getLong(1));
+              return Hint.of(row.getString(2), row.getInt(3), row.getLong(4), row.getLong(5));
+            },
+            arguments);
+    return new Written(ids, hints);
+  }
+
+  private static Written withErrors(
+      Sessions sessions, List<? extends Settlement> jobs, Function<Session, Written> write) {
+    return sessions.atomically(
+        session -> {
+          Written written = write.apply(session);
+          List<Settlement> held = new ArrayList<>(jobs);
+          held.removeIf(job -> !written.ids().contains(job.claim().id()));
+          session.execute(
+              RECORD_ERRORS,
+              Columns.longs(held, job -> job.claim().id()),
+              Columns.ints(held, job -> job.claim().attempts() + 1),
+              Columns.texts(held, Settlement::errorText));
+          return written;
+        });
+  }
+}

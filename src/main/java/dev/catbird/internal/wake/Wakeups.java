@@ -1,0 +1,74 @@
+package dev.catbird.internal.wake;
+
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Notifications;
+import dev.catbird.internal.store.Session;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+
+/** Carries hints to this process's workers in memory, and decides when other processes get one. */
+public final class Wakeups {
+  private record Lane(String queue, int priority, boolean due) {}
+
+  private final long sender = ThreadLocalRandom.current().nextLong(1, 1_000_000_000_000_000_000L);
+  private final List<Consumer<Hint>> runtimes = new CopyOnWriteArrayList<>();
+  private final Map<String, NotifyThrottle> throttles = new ConcurrentHashMap<>();
+
+  /** Marks the notifications whose hints were also delivered here, so that they can be skipped. */
+  public long sender() {
+    return sender;
+  }
+
+  public void subscribe(Consumer<Hint> runtime) {
+    runtimes.add(runtime);
+  }
+
+  public void unsubscribe(Consumer<Hint> runtime) {
+    runtimes.remove(runtime);
+  }
+
+  public boolean hasSubscribers() {
+    return !runtimes.isEmpty();
+  }
+
+  /** Counts a write to the queue, and says whether it should notify other processes. */
+  public boolean shouldNotify(String queue) {
+    return throttles.computeIfAbsent(queue, name -> new NotifyThrottle()).pass(System.nanoTime());
+  }
+
+  public void deliver(Collection<Hint> hints) {
+    for (Consumer<Hint> runtime : runtimes) {
+      hints.forEach(runtime);
+    }
+  }
+
+  /** Tells every process of jobs that have been committed. */
+  public void announce(Session session, Collection<Hint> hints) {
+    if (!hints.isEmpty()) {
+      Collection<Hint> earliest = earliest(hints);
+      deliver(earliest);
+      Notifications.send(session, sender, earliest);
+    }
+  }
+
+  /** Of each lane's hints, the first that is due and the first that is not: they cover the rest. */
+  public static Collection<Hint> earliest(Collection<Hint> hints) {
+    if (hints.size() == 1) {
+      return hints;
+    }
+    Map<Lane, Hint> earliest = new HashMap<>();
+    for (Hint hint : hints) {
+      earliest.merge(
+          new Lane(hint.queue(), hint.from().priority(), hint.waitMicros() == 0),
+          hint,
+          (a, b) -> a.from().compareTo(b.from()) <= 0 ? a : b);
+    }
+    return earliest.values();
+  }
+}

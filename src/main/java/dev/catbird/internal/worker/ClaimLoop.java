@@ -1,0 +1,175 @@
+package dev.catbird.internal.worker;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.Claims;
+import dev.catbird.internal.store.Claims.Claimant;
+import dev.catbird.internal.store.Claims.Limits;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.LostClaims;
+import dev.catbird.internal.store.Place;
+import dev.catbird.internal.worker.Lanes.Lane;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Claims one queue's jobs, as its lanes suggest and its capacity allows. */
+final class ClaimLoop {
+  private static final long LOOK_AGAIN = MILLISECONDS.toNanos(100);
+  private static final long PACE_PER_JOB = MICROSECONDS.toNanos(250);
+  private static final long SLOWEST_PACE = MILLISECONDS.toNanos(5);
+
+  /** A claim that was sent and never answered. */
+  private record Doubt(Lease lease, long token) {}
+
+  private final QueueWorker worker;
+  private final Shared shared;
+  private final Database database;
+  private final Loop loop;
+  private final Lanes lanes = new Lanes();
+  private final List<Doubt> doubts = new CopyOnWriteArrayList<>();
+  private final AtomicReference<Place> suspect = new AtomicReference<>();
+  private long nextUndo = System.nanoTime();
+
+  ClaimLoop(QueueWorker worker, Shared shared, Duration claimDuration, String queue) {
+    this.worker = worker;
+    this.shared = shared;
+    // Half, so that the jobs of a claim whose reply was lost run within the claim duration.
+    this.database = shared.installation().database().impatient(claimDuration.dividedBy(2));
+    this.loop = shared.supervisor().loop("claims of " + queue, this::step);
+  }
+
+  Loop loop() {
+    return loop;
+  }
+
+  void hint(Hint hint) {
+    lanes.offer(hint.from(), System.nanoTime(), MICROSECONDS.toNanos(hint.waitMicros()));
+    loop.wake();
+  }
+
+  /** The job at this place may be one that was lost twice. */
+  void suspectAt(Place place) {
+    suspect.set(place);
+    loop.wake();
+  }
+
+  /** Whether the loop has ended, with no claim whose fate it does not know. */
+  boolean isSettled() {
+    return loop.hasEnded() && !hasDoubts();
+  }
+
+  private boolean hasDoubts() {
+    return !doubts.isEmpty();
+  }
+
+  private long step() {
+    undoDoubts();
+    Lease lease = worker.lease();
+    long wait = lanes.nanosUntilNext(System.nanoTime());
+    if (wait > 0 && suspect.get() == null) {
+      return hasDoubts() ? Math.min(wait, LOOK_AGAIN) : wait;
+    }
+    Limits limits = lease.lapsed ? null : worker.capacity().reserve(worker.pool().size());
+    if (limits == null) {
+      return LOOK_AGAIN;
+    }
+    Place suspected = suspect.getAndSet(null);
+    if (suspected != null) {
+      claimSuspect(lease, suspected, limits);
+    } else {
+      claimFromLanes(lease, limits);
+    }
+    return 0;
+  }
+
+  private void claimFromLanes(Lease lease, Limits limits) {
+    List<Lane> taken = lanes.take(System.nanoTime());
+    List<ClaimedJob> jobs;
+    try {
+      jobs = claim(lease, taken.stream().map(Lane::from).toList(), limits);
+    } catch (RuntimeException | Error e) {
+      lanes.restore(taken);
+      throw e;
+    }
+    worker.accept(jobs, lease);
+    boolean full =
+        jobs.size() == limits.jobs()
+            || jobs.stream().mapToLong(ClaimedJob::size).sum() >= limits.bytes();
+    lanes.advance(taken, jobs.stream().map(ClaimedJob::place).toList(), full, System.nanoTime());
+    // Jobs that trickle in are left to gather: claiming each alone would slow their writers down.
+    if (!full && jobs.size() > 1) {
+      loop.pause(Math.min(SLOWEST_PACE, jobs.size() * PACE_PER_JOB));
+    }
+  }
+
+  /** A process holds one suspect at a time, so that a crash is blamed on the right one. */
+  private void claimSuspect(Lease lease, Place place, Limits limits) {
+    Semaphore permit = shared.suspectPermit();
+    if (!permit.tryAcquire()) {
+      worker.capacity().claimed(List.of());
+      return;
+    }
+    List<ClaimedJob> jobs = List.of();
+    try {
+      jobs = claim(lease, List.of(place), new Limits(1, limits.bytes(), true));
+    } finally {
+      if (jobs.isEmpty() || !jobs.get(0).isSuspect()) {
+        permit.release();
+      }
+    }
+    worker.accept(jobs, lease);
+  }
+
+  private List<ClaimedJob> claim(Lease lease, List<Place> from, Limits limits) {
+    long token = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+    List<ClaimedJob> jobs = List.of();
+    try {
+      jobs =
+          database.run(
+              session -> {
+                try {
+                  return Claims.claim(session, claimant(lease), token, from, limits);
+                } catch (RuntimeException | Error e) {
+                  lease.epoch++;
+                  doubts.add(new Doubt(lease, token));
+                  throw e;
+                }
+              });
+      return jobs;
+    } finally {
+      worker.capacity().claimed(jobs);
+    }
+  }
+
+  private void undoDoubts() {
+    if (doubts.isEmpty() || System.nanoTime() - nextUndo < 0) {
+      return;
+    }
+    for (Doubt doubt : doubts) {
+      shared
+          .upkeepDatabase()
+          .perform(
+              session -> {
+                LostClaims.Freed freed =
+                    LostClaims.undo(session, claimant(doubt.lease()), doubt.token());
+                if (freed.all()) {
+                  doubts.remove(doubt);
+                }
+                shared.installation().wakeups().announce(session, freed.hints());
+              });
+    }
+    nextUndo = System.nanoTime() + (hasDoubts() ? 10 * LOOK_AGAIN : 0);
+  }
+
+  private Claimant claimant(Lease lease) {
+    return new Claimant(lease.workerId, lease.epoch, worker.queue().name(), worker.typeNames());
+  }
+}

@@ -1,0 +1,58 @@
+package dev.catbird.internal.worker;
+
+import java.io.PrintWriter;
+import java.io.Writer;
+
+/** An exception as text that PostgreSQL can store: of a bounded size, and without a NUL. */
+final class ErrorText {
+  static final int MAX_LENGTH = 8192;
+
+  /** So that a huge message leaves room for the stack trace and the causes. */
+  private static final int MAX_LINE = 2000;
+
+  private static final String CUT = "…";
+
+  private ErrorText() {}
+
+  static String of(Throwable error) {
+    StringBuilder text = new StringBuilder();
+    try {
+      error.printStackTrace(
+          new PrintWriter(Writer.nullWriter()) {
+            @Override
+            public void println(Object line) {
+              if (text.length() <= MAX_LENGTH) {
+                text.append(cut(String.valueOf(line), MAX_LINE)).append('\n');
+              }
+            }
+          });
+    } catch (RuntimeException | Error e) {
+      text.append(error.getClass().getName()).append(", which threw when it was printed");
+    }
+    String all = text.isEmpty() ? error.getClass().getName() : text.toString().stripTrailing();
+    return cut(all, MAX_LENGTH).replace('\0', '\uFFFD');
+  }
+
+  /** Whether a logger can be handed the exception itself. */
+  static boolean isModest(Throwable error) {
+    try {
+      Throwable cause = error;
+      for (int depth = 0; cause != null && depth < 100; depth++, cause = cause.getCause()) {
+        if (cause.toString().length() > MAX_LENGTH) {
+          return false;
+        }
+      }
+      return true;
+    } catch (RuntimeException | Error e) {
+      return false;
+    }
+  }
+
+  private static String cut(String text, int length) {
+    if (text.length() <= length) {
+      return text;
+    }
+    int end = length - CUT.length();
+    return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end) + CUT;
+  }
+}

@@ -1,0 +1,197 @@
+package dev.catbird.internal.worker;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue's handler threads, and the claimed jobs that wait for them. Unlike an executor it takes
+ * jobs by the batch and wakes one thread at a time, each waking the next only if work is left, so
+ * that short jobs do not cost a context switch each.
+ */
+final class HandlerPool {
+  private static final int LEAST_STUCK_ALLOWED = 10;
+  private static final long IDLE_LIFE = TimeUnit.MINUTES.toNanos(1);
+
+  private final int concurrency;
+  private final ThreadFactory threads;
+  private final Consumer<Attempt<?>> handler;
+  private final Consumer<Throwable> onError;
+  private final ConcurrentLinkedQueue<Attempt<?>> buffer = new ConcurrentLinkedQueue<>();
+  private final Set<Slot> slots = ConcurrentHashMap.newKeySet();
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition work = lock.newCondition();
+
+  // Written under the lock, and read without it to skip the lock when there is nothing to do.
+  private volatile int idle;
+  private volatile int stuck;
+  private volatile boolean recruiting;
+  private boolean closed;
+
+  HandlerPool(
+      int concurrency,
+      ThreadFactory threads,
+      Consumer<Attempt<?>> handler,
+      Consumer<Throwable> onError) {
+    this.concurrency = concurrency;
+    this.threads = threads;
+    this.handler = handler;
+    this.onError = onError;
+  }
+
+  /** How many handlers may run: the concurrency, less the stuck threads beyond the allowance. */
+  int size() {
+    return concurrency - Math.max(0, stuck - Math.max(LEAST_STUCK_ALLOWED, concurrency));
+  }
+
+  void offer(List<Attempt<?>> jobs) {
+    buffer.addAll(jobs);
+    recruit();
+  }
+
+  /** Takes waiting jobs out, from the oldest, for as long as they match. */
+  List<Attempt<?>> withdraw(Predicate<Attempt<?>> which) {
+    List<Attempt<?>> taken = new ArrayList<>();
+    for (Attempt<?> job = buffer.peek(); job != null && which.test(job); job = buffer.peek()) {
+      if (buffer.remove(job)) {
+        taken.add(job);
+      }
+    }
+    return taken;
+  }
+
+  List<Attempt<?>> running() {
+    List<Attempt<?>> jobs = new ArrayList<>();
+    for (Slot slot : slots) {
+      Attempt<?> job = slot.job;
+      if (job != null) {
+        jobs.add(job);
+      }
+    }
+    return jobs;
+  }
+
+  /** Gives up on the thread that is stuck in this job. It exits if the handler ever returns. */
+  void replace(Attempt<?> job) {
+    locked(
+        () -> {
+          if (slots.removeIf(slot -> slot.job == job)) {
+            stuck = stuck + 1;
+          }
+        });
+    recruit();
+  }
+
+  void close() {
+    locked(
+        () -> {
+          closed = true;
+          work.signalAll();
+        });
+  }
+
+  private void recruit() {
+    if (recruiting || buffer.isEmpty() || (idle == 0 && slots.size() >= size())) {
+      return;
+    }
+    locked(
+        () -> {
+          if (!recruiting && idle > 0) {
+            recruiting = true;
+            work.signal();
+          } else if (!recruiting && !closed && slots.size() < size()) {
+            spawn();
+          }
+        });
+  }
+
+  private void spawn() {
+    Slot slot = new Slot();
+    slots.add(slot);
+    recruiting = true;
+    try {
+      Objects.requireNonNull(threads.newThread(slot), "The thread factory made no thread.").start();
+    } catch (RuntimeException | Error e) {
+      slots.remove(slot);
+      recruiting = false;
+      onError.accept(e);
+    }
+  }
+
+  private void locked(Runnable change) {
+    lock.lock();
+    try {
+      change.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private final class Slot implements Runnable {
+    private volatile @Nullable Attempt<?> job;
+
+    @Override
+    public void run() {
+      locked(() -> recruiting = false);
+      for (Attempt<?> next = take(); next != null; next = take()) {
+        job = next;
+        recruit();
+        try {
+          handler.accept(next);
+        } catch (RuntimeException | Error e) {
+          onError.accept(e);
+        }
+        job = null;
+      }
+    }
+
+    /** The next job, or null when this thread is to end. */
+    private @Nullable Attempt<?> take() {
+      Attempt<?> next = slots.contains(this) ? buffer.poll() : null;
+      if (next != null) {
+        return next;
+      }
+      lock.lock();
+      try {
+        if (!slots.contains(this)) {
+          stuck = stuck - 1;
+          recruit();
+          return null;
+        }
+        return awaitJob();
+      } finally {
+        lock.unlock();
+      }
+    }
+
+    private @Nullable Attempt<?> awaitJob() {
+      // Counted as idle before the buffer is read, so that an offer in between takes the lock.
+      idle = idle + 1;
+      Attempt<?> next = buffer.poll();
+      for (long left = IDLE_LIFE; next == null && left > 0 && !closed; next = buffer.poll()) {
+        try {
+          left = work.awaitNanos(left);
+        } catch (InterruptedException e) {
+          // Meant for a handler that has returned since.
+          left = IDLE_LIFE;
+        }
+        recruiting = false;
+      }
+      if (next == null) {
+        slots.remove(this);
+      }
+      idle = idle - 1;
+      return next;
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.catbird.internal.worker;
+
+import dev.catbird.error.DatabaseException;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.HandlerTransaction;
+import dev.catbird.internal.store.Settlement.Kind;
+import dev.catbird.job.Job;
+import dev.catbird.job.JobHandler;
+import dev.catbird.job.TransactionalJobHandler;
+
+/** Runs a transactional handler, and commits its writes with the job's completion. */
+public record InTransaction<T>(Database database, TransactionalJobHandler<T> handler)
+    implements JobHandler<T> {
+
+  @Override
+  public void handle(Job<T> job) throws Exception {
+    Attempt<T> attempt = (Attempt<T>) job;
+    try (HandlerTransaction tx = begin(attempt)) {
+      attempt.onAbandon(tx::abort);
+      handler.handle(job, tx.connection());
+      // On a virtual thread, an interrupt that the handler left would close the socket.
+      Thread.interrupted();
+      if (attempt.completionWritten()) {
+        // The handler's own call of complete may have been on another connection, or undone by a
+        // savepoint. The settler finds out.
+        tx.commit();
+      } else {
+        tx.commitWith(session -> attempt.complete(session, true));
+        attempt.committed();
+      }
+    }
+  }
+
+  private HandlerTransaction begin(Attempt<T> attempt) {
+    try {
+      return new HandlerTransaction(database);
+    } catch (DatabaseException e) {
+      // An exhausted pool is not the job's fault, and uses none of its attempts.
+      attempt.stop(Outcome.of(attempt, Kind.RELEASE));
+      attempt.worker().report(e);
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.catbird.internal.worker;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.catbird.internal.loop.Step;
+import dev.catbird.internal.store.Claims;
+import dev.catbird.internal.store.Claims.Head;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The polling underneath the wake-ups: one statement looks at all of a runtime's queues from their
+ * heads, and so finds late commits, delayed jobs and whatever no hint told of.
+ */
+final class Scout implements Step {
+  private static final long QUICKEST = MILLISECONDS.toNanos(50);
+  private static final long SLOWEST = MILLISECONDS.toNanos(500);
+  private static final long PATIENCE = MILLISECONDS.toNanos(1000);
+
+  /** A job that is due this soon gets a timer, and so starts on time. */
+  private static final long HORIZON_MICROS = 1_500_000;
+
+  private final Database database;
+  private final Map<String, QueueWorker> workers;
+  private final List<String> types;
+  private long lastCost;
+  private long cost;
+
+  Scout(Database database, Map<String, QueueWorker> workers) {
+    this.database = database;
+    this.workers = workers;
+    this.types = workers.values().stream().flatMap(worker -> worker.typeNames().stream()).toList();
+  }
+
+  @Override
+  public long run() {
+    for (Head head : database.run(this::survey)) {
+      ClaimLoop claims = Objects.requireNonNull(workers.get(head.hint().queue())).claims();
+      if (head.suspect()) {
+        claims.suspectAt(head.hint().from());
+      }
+      claims.hint(head.hint());
+    }
+    long idle = Long.MAX_VALUE;
+    for (QueueWorker worker : workers.values()) {
+      idle = Math.min(idle, System.nanoTime() - worker.lastClaim());
+    }
+    // The head is costly while dead index entries cannot be cleaned. It gets a twentieth of the
+    // time, and up to a fifth where that would leave a late commit waiting over a second.
+    long budget = Math.max(5 * cost, Math.min(PATIENCE, 20 * cost));
+    return Math.max(budget, Math.min(SLOWEST, Math.max(QUICKEST, idle / 4)));
+  }
+
+  private List<Head> survey(Session session) {
+    long started = System.nanoTime();
+    List<Head> heads = Claims.survey(session, workers.keySet(), types, HORIZON_MICROS);
+    long took = System.nanoTime() - started;
+    // The lesser of two, so that one hiccup does not slow the polling.
+    cost = Math.min(took, lastCost);
+    lastCost = took;
+    return heads;
+  }
+}

@@ -1,0 +1,5 @@
+/** Claiming, running and settling jobs. */
+@NullMarked
+package dev.catbird.internal.worker;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,135 @@
+package dev.catbird.job;
+
+import dev.catbird.error.internal.Require;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job that is yet to be enqueued, made by {@link JobType#job}. An immutable value; each {@code
+ * with…} checks its argument and returns a changed copy.
+ *
+ * @param <T> the payload's type
+ */
+public final class NewJob<T> {
+  private static final Options DEFAULTS = new Options();
+
+  private final JobType<T> type;
+  private final @Nullable T payload;
+  private final Options options;
+
+  /** Changed only inside {@link #with}, before a final field publishes it. */
+  private static final class Options {
+    int priority;
+    Duration delay = Duration.ZERO;
+    @Nullable Instant dueAt;
+    @Nullable String deduplicationKey;
+    Map<String, String> headers = Map.of();
+
+    Options copy() {
+      Options copy = new Options();
+      copy.priority = priority;
+      copy.delay = delay;
+      copy.dueAt = dueAt;
+      copy.deduplicationKey = deduplicationKey;
+      copy.headers = headers;
+      return copy;
+    }
+  }
+
+  private NewJob(JobType<T> type, @Nullable T payload, Options options) {
+    this.type = type;
+    this.payload = payload;
+    this.options = options;
+  }
+
+  static <T> NewJob<T> of(JobType<T> type, @Nullable T payload) {
+    return new NewJob<>(type, payload, DEFAULTS);
+  }
+
+  private NewJob<T> with(Consumer<Options> change) {
+    Options changed = options.copy();
+    change.accept(changed);
+    return new NewJob<>(type, payload, changed);
+  }
+
+  /**
+   * Makes the enqueue idempotent: for as long as a job of this type with this key is kept, another
+   * is not added, and the caller gets the first one's id. The key has 1 to 1,024 bytes.
+   */
+  public NewJob<T> withDeduplicationKey(String key) {
+    return with(o -> o.deduplicationKey = Require.key("The deduplication key", key));
+  }
+
+  /** Makes the job due this long after the enqueue, by the database's clock. Replaces a time. */
+  public NewJob<T> withDelay(Duration delay) {
+    return with(
+        o -> {
+          o.delay = Require.notNegative("The delay", delay);
+          o.dueAt = null;
+        });
+  }
+
+  /** Makes the job due at this time, by the database's clock. Replaces a delay. */
+  public NewJob<T> withDueAt(Instant time) {
+    return with(
+        o -> {
+          o.dueAt = Require.time("The due time", time);
+          o.delay = Duration.ZERO;
+        });
+  }
+
+  /** Among a queue's due jobs, those of a higher priority are claimed first. 0 by default. */
+  public NewJob<T> withPriority(int priority) {
+    return with(o -> o.priority = priority);
+  }
+
+  /** Adds a header, or replaces the one of that name. All together may have 16 KiB. */
+  public NewJob<T> withHeader(String name, String value) {
+    return withHeaders(Collections.singletonMap(name, value));
+  }
+
+  /** Adds each of these headers, as {@link #withHeader} does. */
+  public NewJob<T> withHeaders(Map<String, String> headers) {
+    return with(o -> o.headers = Require.headers(o.headers, headers));
+  }
+
+  public JobType<T> type() {
+    return type;
+  }
+
+  /** The payload, which is null for a type without one. */
+  public @Nullable T payload() {
+    return payload;
+  }
+
+  public Optional<String> deduplicationKey() {
+    return Optional.ofNullable(options.deduplicationKey);
+  }
+
+  public Duration delay() {
+    return options.delay;
+  }
+
+  public Optional<Instant> dueAt() {
+    return Optional.ofNullable(options.dueAt);
+  }
+
+  public int priority() {
+    return options.priority;
+  }
+
+  public Map<String, String> headers() {
+    return options.headers;
+  }
+
+  /** Leaves the payload out, so that it does not reach a log by accident. */
+  @Override
+  public String toString() {
+    return "New job of type \"" + type.name() + "\"";
+  }
+}
