@@ -2,20 +2,27 @@ package dev.catbird.support;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.catbird.Catbird;
+import dev.catbird.CatbirdRuntime;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Gives each test a schema and a pool of its own, and closes what the test opened, last first.
+ * Gives each test a schema, a pool and a Catbird of its own, and closes what the test opened, last
+ * first.
  *
  * <pre>{@code
  * @RegisterExtension final TestDatabase db = new TestDatabase();
@@ -27,12 +34,56 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   // Small, so that the classes that run at once fit a server's default of 100 connections.
   private static final int POOL_SIZE = 8;
 
+  private static final String CLOCK =
+      """
+      CREATE OR REPLACE FUNCTION cb_now() RETURNS timestamptz LANGUAGE sql STABLE
+      AS $$ SELECT statement_timestamp() + interval '%d milliseconds' $$""";
+
   private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
   private final Deque<String> schemas = new ConcurrentLinkedDeque<>();
   private final String schema = newSchema("");
   private final LogCapture logs = new LogCapture();
   private HikariDataSource pool;
   private Connection own;
+  private Catbird catbird;
+  private Duration clockOffset = Duration.ZERO;
+
+  /** A Catbird on {@link #pool}. The first call migrates the schema. */
+  public synchronized Catbird catbird() {
+    if (catbird == null) {
+      catbird = newCatbird(pool());
+      catbird.migrate();
+    }
+    return catbird;
+  }
+
+  /**
+   * A further Catbird on this test's schema, which it does not migrate. It shares no memory with
+   * the others, and so stands for another process.
+   */
+  public Catbird newCatbird(DataSource dataSource) {
+    return closeLater(Catbird.builder(dataSource).withSchema(schema).build());
+  }
+
+  /** Starts a runtime. When the test ends, handlers that are still running are interrupted. */
+  public CatbirdRuntime start(CatbirdRuntime.Builder builder) {
+    CatbirdRuntime runtime = builder.start();
+    closeLater(runtime::shutdownNow);
+    return runtime;
+  }
+
+  /** Moves the clock that the library reads, for this schema alone. Calls add up. */
+  public synchronized void advanceClock(Duration by) {
+    catbird();
+    clockOffset = clockOffset.plus(by);
+    execute(CLOCK.formatted(clockOffset.toMillis()));
+  }
+
+  /** The time on the clock that the library reads. */
+  public Instant now() {
+    catbird();
+    return query(OffsetDateTime.class, "SELECT cb_now()").get(0).toInstant();
+  }
 
   /** This test's schema name. The schema does not exist until it is migrated or created. */
   public String schema() {
