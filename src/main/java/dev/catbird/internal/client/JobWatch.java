@@ -41,7 +41,7 @@ public final class JobWatch {
     try {
       lastArrival = System.nanoTime();
       running().wake();
-      var unused = ended.await(nanos, NANOSECONDS);
+      ended.await(nanos, NANOSECONDS);
     } finally {
       waiters.computeIfPresent(id, (key, latches) -> without(latches, ended));
     }

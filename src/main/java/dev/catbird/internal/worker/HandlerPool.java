@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -33,8 +34,8 @@ final class HandlerPool {
   private final Condition work = lock.newCondition();
 
   // Written under the lock, and read without it to skip the lock when there is nothing to do.
-  private volatile int idle;
-  private volatile int stuck;
+  private final AtomicInteger idle = new AtomicInteger();
+  private final AtomicInteger stuck = new AtomicInteger();
   private volatile boolean recruiting;
   private boolean closed;
 
@@ -51,7 +52,7 @@ final class HandlerPool {
 
   /** How many handlers may run: the concurrency, less the stuck threads beyond the allowance. */
   int size() {
-    return concurrency - Math.max(0, stuck - Math.max(LEAST_STUCK_ALLOWED, concurrency));
+    return concurrency - Math.max(0, stuck.get() - Math.max(LEAST_STUCK_ALLOWED, concurrency));
   }
 
   void offer(List<Attempt<?>> jobs) {
@@ -86,7 +87,7 @@ final class HandlerPool {
     locked(
         () -> {
           if (slots.removeIf(slot -> slot.job == job)) {
-            stuck = stuck + 1;
+            stuck.incrementAndGet();
           }
         });
     recruit();
@@ -101,12 +102,12 @@ final class HandlerPool {
   }
 
   private void recruit() {
-    if (recruiting || buffer.isEmpty() || (idle == 0 && slots.size() >= size())) {
+    if (recruiting || buffer.isEmpty() || (idle.get() == 0 && slots.size() >= size())) {
       return;
     }
     locked(
         () -> {
-          if (!recruiting && idle > 0) {
+          if (!recruiting && idle.get() > 0) {
             recruiting = true;
             work.signal();
           } else if (!recruiting && !closed && slots.size() < size()) {
@@ -164,7 +165,7 @@ final class HandlerPool {
       lock.lock();
       try {
         if (!slots.contains(this)) {
-          stuck = stuck - 1;
+          stuck.decrementAndGet();
           recruit();
           return null;
         }
@@ -176,7 +177,7 @@ final class HandlerPool {
 
     private @Nullable Attempt<?> awaitJob() {
       // Counted as idle before the buffer is read, so that an offer in between takes the lock.
-      idle = idle + 1;
+      idle.incrementAndGet();
       Attempt<?> next = buffer.poll();
       for (long left = IDLE_LIFE; next == null && left > 0 && !closed; next = buffer.poll()) {
         try {
@@ -190,7 +191,7 @@ final class HandlerPool {
       if (next == null) {
         slots.remove(this);
       }
-      idle = idle - 1;
+      idle.decrementAndGet();
       return next;
     }
   }
