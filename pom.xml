@@ -307,6 +307,68 @@
     </profile>
 
     <profile>
+      <id>bench</id>
+      <properties>
+        <bench.only/>
+        <bench.peers/>
+        <bench.rounds>5</bench.rounds>
+        <bench.jvm/>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.github.kagkarlsson</groupId>
+          <artifactId>db-scheduler</artifactId>
+          <version>16.12.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jobrunr</groupId>
+          <artifactId>jobrunr</artifactId>
+          <version>9.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <defaultGoal>test-compile exec:exec@bench</defaultGoal>
+        <!-- Apart, because the tests cannot load these classes without the peers. -->
+        <directory>${project.basedir}/target/bench</directory>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>bench</id>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/bench/java</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>bench</id>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>${bench.jvm} -Dbench.only=${bench.only} -Dbench.peers=${bench.peers} -Dbench.rounds=${bench.rounds} -classpath %classpath dev.catbird.bench.Benchmark</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <id>system</id>
       <properties>
         <tests.excluded/>

@@ -1,0 +1,34 @@
+package dev.catbird.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Measures Catbird and its peers on one durable server, and prints one table. */
+public final class Benchmark {
+  private static final List<Measure> MEASURES =
+      List.of(new Drain(), new BulkEnqueue(), new SingleEnqueue(), new Latency(), new Memory());
+
+  private static final List<Contender> PEERS =
+      List.of(GraphileWorker.CONTENDER, DbScheduler.CONTENDER, JobRunrJobs.CONTENDER);
+
+  private Benchmark() {}
+
+  public static void main(String[] args) throws Exception {
+    List<Measure> measures = Options.select("bench.only", MEASURES, Measure::id);
+    List<Contender> peers = Options.select("bench.peers", PEERS, Contender::id);
+    int rounds = Options.positive("bench.rounds");
+
+    try (Server server = Server.start();
+        Arena arena = new Arena(server, peers, new Rounds(rounds))) {
+      List<Row> rows = new ArrayList<>();
+      for (Measure measure : measures) {
+        Progress.log("== %s", measure.id());
+        rows.addAll(measure.run(arena));
+      }
+      Map<String, String> absent = arena.absentPeers();
+      System.out.printf("%s; medians over rounds: %d.%n%n", server.describe(), rounds);
+      System.out.print(new Table(rows, absent).render());
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.catbird.bench;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** How fast workers clear a backlog of jobs that do nothing. */
+final class Drain implements Measure {
+  private static final int JOBS = 200_000;
+  private static final int CALIBRATION_JOBS = 100_000;
+  private static final int FILL_BATCH = 5_000;
+  private static final double TARGET = 2;
+
+  @Override
+  public String id() {
+    return "drain";
+  }
+
+  @Override
+  public List<Row> run(Arena arena) throws Exception {
+    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+    List<String> notes = new ArrayList<>();
+    for (Contender contender : arena.contenders()) {
+      Map<String, Integer> best =
+          Rounds.calibrate(
+              contender.name(),
+              Unit.PER_SECOND,
+              contender.drainSettings(),
+              settings -> rate(arena, contender, settings, CALIBRATION_JOBS));
+      trials.put(contender.name(), () -> new double[] {rate(arena, contender, best, JOBS)});
+      if (!best.isEmpty()) {
+        notes.add(Row.note(contender, best));
+      }
+      if (contender.maxJobs().toDrain() < JOBS) {
+        notes.add(
+            "%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
+      }
+    }
+    Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
+    return List.of(
+        Row.comparing("drain %d jobs".formatted(JOBS), Unit.PER_SECOND, results, TARGET, notes));
+  }
+
+  private static double rate(
+      Arena arena, Contender contender, Map<String, Integer> settings, int wanted)
+      throws Exception {
+    int jobs = Math.min(wanted, contender.maxJobs().toDrain());
+    try (Run run = arena.begin(contender, settings)) {
+      run.fill(jobs, FILL_BATCH, Payload.SMALL_TEXT);
+      return run.drain(jobs);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.catbird.bench;
+
+import java.util.List;
+import java.util.function.Function;
+
+/** The system properties that narrow a run. */
+final class Options {
+  private Options() {}
+
+  /** The choices that the property lists by id: all if it is empty, and none for "none". */
+  static <T> List<T> select(String property, List<T> choices, Function<T, String> id) {
+    String value = System.getProperty(property, "");
+    if (value.isBlank()) {
+      return choices;
+    }
+    if (value.equals("none")) {
+      return List.of();
+    }
+    List<String> wanted = List.of(value.split(","));
+    List<String> known = choices.stream().map(id).toList();
+    if (!known.containsAll(wanted)) {
+      throw new IllegalArgumentException(
+          "%s is \"%s\". Choose from %s.".formatted(property, value, String.join(",", known)));
+    }
+    return choices.stream().filter(choice -> wanted.contains(id.apply(choice))).toList();
+  }
+
+  static int positive(String property) {
+    int value = Integer.getInteger(property, 0);
+    if (value < 1) {
+      throw new IllegalArgumentException(property + " must be a whole number from 1 up.");
+    }
+    return value;
+  }
+}

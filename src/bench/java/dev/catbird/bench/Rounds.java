@@ -1,0 +1,49 @@
+package dev.catbird.bench;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Repeats trials in turn, so that a slow spell of the machine falls on all of them alike. */
+record Rounds(int count) {
+  /** One run of a trial, with the setting in question. */
+  interface Calibration<S> {
+    double run(S setting) throws Exception;
+  }
+
+  /** Runs each trial once a round, and another of them first each time. */
+  Map<String, Series> run(Unit unit, Map<String, Callable<double[]>> trials) throws Exception {
+    Map<String, Series> results = new LinkedHashMap<>();
+    trials.keySet().forEach(name -> results.put(name, new Series()));
+    List<String> order = new ArrayList<>(trials.keySet());
+    for (int round = 1; round <= count; round++) {
+      for (String name : order) {
+        double[] samples = trials.get(name).call();
+        results.get(name).addRound(samples);
+        Progress.log("round %d, %s: %s", round, name, unit.format(Series.median(samples)));
+      }
+      Collections.rotate(order, -1);
+    }
+    return results;
+  }
+
+  /**
+   * Warms up with the first setting, and then finds the best by trying each once. A lone setting is
+   * tried too, since one run leaves the compiler still at work.
+   */
+  static <S> S calibrate(String name, Unit unit, List<S> settings, Calibration<S> calibration)
+      throws Exception {
+    Progress.log("warm-up, %s: %s", name, unit.format(calibration.run(settings.get(0))));
+    Map<S, Double> results = new HashMap<>();
+    for (S setting : settings) {
+      results.put(setting, calibration.run(setting));
+      Progress.log("trying %s with %s: %s", name, setting, unit.format(results.get(setting)));
+    }
+    return Collections.min(settings, Comparator.comparing(results::get, unit.bestFirst()));
+  }
+}

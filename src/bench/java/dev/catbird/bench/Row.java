@@ -1,0 +1,67 @@
+package dev.catbird.bench;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * A line of the table.
+ *
+ * @param cells the results, by the name of their column
+ * @param notes how they were obtained, where that differs between columns
+ */
+record Row(
+    String measure,
+    Map<String, String> cells,
+    String ratio,
+    String target,
+    String verdict,
+    List<String> notes) {
+
+  static final String CATBIRD = CatbirdJobs.CONTENDER.name();
+
+  /** Catbird's series against the best of the others, by the median of the rounds' ratios. */
+  static Row comparing(
+      String measure, Unit unit, Map<String, Series> results, double target, List<String> notes) {
+    Map<String, String> cells = new LinkedHashMap<>();
+    results.forEach((name, series) -> cells.put(name, unit.format(series)));
+    Optional<String> best =
+        results.keySet().stream()
+            .filter(name -> !name.equals(CATBIRD))
+            .min(Comparator.comparing(name -> results.get(name).median(), unit.bestFirst()));
+    if (best.isEmpty()) {
+      return new Row(measure, cells, "", unit.describeTarget(target), "no peer", notes);
+    }
+    double[] ratios = results.get(CATBIRD).ratiosTo(results.get(best.get()));
+    double median = Series.median(ratios);
+    String ratio =
+        String.format(
+            Locale.ROOT,
+            "%.2f (%.2f to %.2f) of %s",
+            median,
+            ratios[0],
+            ratios[ratios.length - 1],
+            best.get());
+    boolean met = unit.bestFirst().compare(median, target) <= 0;
+    return new Row(measure, cells, ratio, unit.describeTarget(target), verdict(met), notes);
+  }
+
+  static String verdict(boolean met) {
+    return met ? "met" : "MISSED";
+  }
+
+  /** A contender's settings as a note. */
+  static String note(Contender contender, Map<String, Integer> settings) {
+    String listed =
+        new TreeMap<>(settings)
+            .entrySet().stream()
+                .map(setting -> setting.getKey() + " " + setting.getValue())
+                .collect(Collectors.joining(", "));
+    return contender.name() + " with " + (settings.isEmpty() ? "its defaults" : listed);
+  }
+}

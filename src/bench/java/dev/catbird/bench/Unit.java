@@ -1,0 +1,41 @@
+package dev.catbird.bench;
+
+import java.util.Comparator;
+import java.util.Locale;
+
+/** What a sample is, and so whether more of it is better. */
+enum Unit {
+  PER_SECOND(Comparator.reverseOrder(), "at least"),
+  MICROSECONDS(Comparator.naturalOrder(), "at most");
+
+  private final Comparator<Double> bestFirst;
+  private final String bound;
+
+  Unit(Comparator<Double> bestFirst, String bound) {
+    this.bestFirst = bestFirst;
+    this.bound = bound;
+  }
+
+  Comparator<Double> bestFirst() {
+    return bestFirst;
+  }
+
+  String describeTarget(double ratio) {
+    return String.format(Locale.ROOT, "%s %.2f", bound, ratio);
+  }
+
+  String format(double value) {
+    return switch (this) {
+      case PER_SECOND -> String.format(Locale.ROOT, "%,.0f/s", value);
+      case MICROSECONDS -> String.format(Locale.ROOT, "%.2f ms", value / 1000);
+    };
+  }
+
+  String format(Series series) {
+    String median = format(series.median());
+    return switch (this) {
+      case PER_SECOND -> median;
+      case MICROSECONDS -> "%s, p99 %s".formatted(median, format(series.percentile(99)));
+    };
+  }
+}

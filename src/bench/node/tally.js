@@ -1,0 +1,39 @@
+// The counterparts of Payload.java and Tally.java.
+const STALL_MILLIS = 60_000;
+
+export const nowMicros = () => Number(process.hrtime.bigint() / 1000n);
+
+export const payload = (number, sentAtMicros, text) => ({
+  number,
+  sentAtMicros,
+  email: "user@example.org",
+  text,
+});
+
+export class Tally {
+  latenciesMicros = [];
+  #ran;
+  #remaining;
+  #all = Promise.withResolvers();
+
+  constructor(jobs) {
+    this.#ran = new Uint8Array(jobs);
+    this.#remaining = jobs;
+  }
+
+  record({ number, sentAtMicros }) {
+    if (sentAtMicros !== 0) this.latenciesMicros[number] = nowMicros() - sentAtMicros;
+    if (this.#ran[number] !== 0) return;
+    this.#ran[number] = 1;
+    if (--this.#remaining === 0) this.#all.resolve();
+  }
+
+  async awaitAll() {
+    let before = this.#remaining;
+    const watchdog = setInterval(() => {
+      if (this.#remaining === before) this.#all.reject(new Error(`${before} jobs never ran.`));
+      before = this.#remaining;
+    }, STALL_MILLIS);
+    await this.#all.promise.finally(() => clearInterval(watchdog));
+  }
+}
