@@ -2,6 +2,7 @@ package dev.catbird.support;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
@@ -21,6 +22,10 @@ public final class LogCapture implements AutoCloseable {
   private static final ThreadLocal<LogCapture> CURRENT = new InheritableThreadLocal<>();
 
   static {
+    // While another test's thread is starting SLF4J, it hands out stand-ins.
+    while (!(LoggerFactory.getILoggerFactory() instanceof LoggerContext)) {
+      Thread.yield();
+    }
     Logger library = (Logger) LoggerFactory.getLogger("dev.catbird");
     AppenderBase<ILoggingEvent> appender =
         new AppenderBase<>() {
