@@ -4,17 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A class's {@code main}, run in a process of its own that a test can kill or freeze. */
 public final class ChildJvm implements AutoCloseable {
+  private static final CompletableFuture<Void> TOLD_TO_PROCEED = new CompletableFuture<>();
+
   private final Process process;
   private final List<String> lines = new CopyOnWriteArrayList<>();
   private final Thread reader = new Thread(this::readOutput, "child-output");
@@ -56,6 +58,17 @@ public final class ChildJvm implements AutoCloseable {
 
   public void awaitLine(String line) {
     Wait.untilAsserted(() -> assertThat(lines()).contains(line));
+  }
+
+  /** Ends the child's {@link #awaitProceed}. */
+  public void proceed() throws IOException {
+    process.getOutputStream().write('\n');
+    process.getOutputStream().flush();
+  }
+
+  /** Called in the child: waits for {@link #proceed}, and ignores interrupts. */
+  public static void awaitProceed() {
+    TOLD_TO_PROCEED.join();
   }
 
   /** Returns the exit code, once all output has been read. */
@@ -103,7 +116,7 @@ public final class ChildJvm implements AutoCloseable {
 
   /** The child's entry point: runs the class named first, and never outlives the test JVM. */
   public static void main(String[] arguments) throws ReflectiveOperationException {
-    Thread watcher = new Thread(ChildJvm::haltWhenParentEnds, "parent-watcher");
+    Thread watcher = new Thread(ChildJvm::followParent, "parent-watcher");
     watcher.setDaemon(true);
     watcher.start();
     Class.forName(arguments[0])
@@ -111,9 +124,11 @@ public final class ChildJvm implements AutoCloseable {
         .invoke(null, (Object) Arrays.copyOfRange(arguments, 1, arguments.length));
   }
 
-  private static void haltWhenParentEnds() {
+  private static void followParent() {
     try {
-      System.in.transferTo(OutputStream.nullOutputStream());
+      while (System.in.read() >= 0) {
+        TOLD_TO_PROCEED.complete(null);
+      }
     } catch (IOException e) {
       // A broken pipe says the same as a closed one.
     }

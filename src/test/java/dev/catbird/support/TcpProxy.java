@@ -21,13 +21,22 @@ public final class TcpProxy implements AutoCloseable {
   // The server's ReadyForQuery message, when no transaction is open.
   private static final String READY_AND_IDLE = "Z\0\0\0\5I";
 
-  private record Trap(String text, CompletableFuture<Void> sprung) {}
+  /** What becomes of the last reply of a transaction, and of its connection. */
+  public enum Fault {
+    /** The connection is closed in place of the reply. */
+    CLOSE_INSTEAD_OF_REPLY,
+    /** The reply and all later traffic vanish, while the connection stays open. */
+    SILENCE_INSTEAD_OF_REPLY,
+    /** The reply arrives; all later traffic vanishes, while the connection stays open. */
+    SILENCE_AFTER_REPLY
+  }
+
+  private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
 
   private final Properties target = Driver.parseURL(TestServer.jdbcUrl(), null);
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
-  private final AtomicReference<Trap> replyTrap = new AtomicReference<>();
-  private final AtomicReference<Trap> silenceTrap = new AtomicReference<>();
+  private final AtomicReference<Trap> nextTrap = new AtomicReference<>();
   private volatile boolean refusing;
   private boolean frozen;
 
@@ -63,23 +72,15 @@ public final class TcpProxy implements AutoCloseable {
   }
 
   /**
-   * Lets the next statement that holds {@code text} run and its transaction end, then closes that
-   * connection instead of passing on the server's last reply.
+   * Lets the next statement that holds {@code text} run and its transaction end, and then causes
+   * the fault on that connection.
    *
-   * @return completes when the reply has been dropped
+   * @return completes when the fault has happened
    */
-  public CompletableFuture<Void> dropReplyTo(String text) {
-    return set(replyTrap, text);
-  }
-
-  /**
-   * Lets the next statement that holds {@code text} finish, then discards all traffic on that
-   * connection while keeping it open.
-   *
-   * @return completes when the connection has gone silent
-   */
-  public CompletableFuture<Void> goSilentAfter(String text) {
-    return set(silenceTrap, text);
+  public CompletableFuture<Void> failOn(String text, Fault fault) {
+    Trap trap = new Trap(text, fault, new CompletableFuture<>());
+    nextTrap.set(trap);
+    return trap.sprung();
   }
 
   @Override
@@ -87,18 +88,6 @@ public final class TcpProxy implements AutoCloseable {
     closeQuietly(listener);
     restore();
     cut();
-  }
-
-  private static CompletableFuture<Void> set(AtomicReference<Trap> slot, String text) {
-    Trap trap = new Trap(text, new CompletableFuture<>());
-    slot.set(trap);
-    return trap.sprung();
-  }
-
-  private static Trap takeIfMatched(AtomicReference<Trap> slot, String request) {
-    Trap trap = slot.get();
-    boolean taken = trap != null && request.contains(trap.text()) && slot.compareAndSet(trap, null);
-    return taken ? trap : null;
   }
 
   private void accept() {
@@ -135,8 +124,7 @@ public final class TcpProxy implements AutoCloseable {
   private final class Link {
     private final Socket client;
     private final Socket server;
-    private volatile Trap dropping;
-    private volatile Trap silencing;
+    private volatile Trap trap;
     private volatile boolean silent;
 
     Link(Socket client) throws IOException {
@@ -156,27 +144,23 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     private boolean passesRequest(String request) {
-      if (dropping == null) {
-        dropping = takeIfMatched(replyTrap, request);
-      }
-      if (silencing == null) {
-        silencing = takeIfMatched(silenceTrap, request);
+      Trap next = nextTrap.get();
+      if (next != null && request.contains(next.text()) && nextTrap.compareAndSet(next, null)) {
+        trap = next;
       }
       return !silent;
     }
 
     private boolean passesReply(String reply) {
-      boolean passes = !silent;
-      if (reply.endsWith(READY_AND_IDLE) && dropping != null) {
+      if (silent || trap == null || !reply.endsWith(READY_AND_IDLE)) {
+        return !silent;
+      }
+      silent = true;
+      if (trap.fault() == Fault.CLOSE_INSTEAD_OF_REPLY) {
         close();
-        dropping.sprung().complete(null);
-        return false;
       }
-      if (reply.endsWith(READY_AND_IDLE) && silencing != null) {
-        silent = true;
-        silencing.sprung().complete(null);
-      }
-      return passes;
+      trap.sprung().complete(null);
+      return trap.fault() == Fault.SILENCE_AFTER_REPLY;
     }
 
     private void pump(Socket from, Socket to, Predicate<String> passes) {

@@ -43,10 +43,20 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   private final Deque<String> schemas = new ConcurrentLinkedDeque<>();
   private final String schema = newSchema("");
   private final LogCapture logs = new LogCapture();
+  private final String jdbcUrl;
   private HikariDataSource pool;
   private Connection own;
   private Catbird catbird;
   private Duration clockOffset = Duration.ZERO;
+
+  public TestDatabase() {
+    this(TestServer.jdbcUrl());
+  }
+
+  /** On a server other than the shared one. */
+  public TestDatabase(String jdbcUrl) {
+    this.jdbcUrl = jdbcUrl;
+  }
 
   /** A Catbird on {@link #pool}. The first call migrates the schema. */
   public synchronized Catbird catbird() {
@@ -107,7 +117,7 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   /** A further pool. Its sessions have this test's schema name as their application name. */
   public HikariDataSource newPool(Consumer<HikariConfig> settings) {
     HikariConfig config = new HikariConfig();
-    config.setJdbcUrl(TestServer.jdbcUrl());
+    config.setJdbcUrl(jdbcUrl);
     config.setMaximumPoolSize(POOL_SIZE);
     config.setMinimumIdle(0);
     config.addDataSourceProperty("ApplicationName", schema);
@@ -117,7 +127,7 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
 
   /** A connection outside the pool, with auto-commit off. */
   public Connection begin() throws SQLException {
-    Connection connection = closeLater(DriverManager.getConnection(TestServer.jdbcUrl()));
+    Connection connection = closeLater(DriverManager.getConnection(jdbcUrl));
     connection.setAutoCommit(false);
     return connection;
   }
@@ -189,14 +199,14 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   }
 
   private Connection own() {
-    if (own == null) {
-      try {
-        own = DriverManager.getConnection(TestServer.jdbcUrl());
+    try {
+      if (own == null || !own.isValid(0)) {
+        own = DriverManager.getConnection(jdbcUrl);
         own.setSchema(schema);
-      } catch (SQLException e) {
-        throw new IllegalStateException("The test server cannot be reached", e);
       }
+      return own;
+    } catch (SQLException e) {
+      throw new IllegalStateException("The test server cannot be reached", e);
     }
-    return own;
   }
 }
