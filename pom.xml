@@ -369,6 +369,35 @@
     </profile>
 
     <profile>
+      <id>demo</id>
+      <build>
+        <defaultGoal>test-compile exec:exec@demo</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>demo</id>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <!-- The progress bar needs the terminal itself. -->
+                  <inheritIo>true</inheritIo>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.catbird.examples.Demo</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <id>system</id>
       <properties>
         <tests.excluded/>
