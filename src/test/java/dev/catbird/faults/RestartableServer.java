@@ -1,0 +1,53 @@
+package dev.catbird.faults;
+
+import dev.catbird.support.Sql;
+import dev.catbird.support.Wait;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** An embedded server for one test alone, which keeps its data and its port when it is stopped. */
+final class RestartableServer {
+  private final Path directory;
+  private EmbeddedPostgres server;
+  private int port;
+
+  RestartableServer(Path directory) throws IOException {
+    this.directory = directory;
+    start();
+  }
+
+  String jdbcUrl() {
+    return server.getJdbcUrl("postgres", "postgres");
+  }
+
+  void start() throws IOException {
+    server =
+        EmbeddedPostgres.builder()
+            .setDataDirectory(directory)
+            .setCleanDataDirectory(false)
+            .setPort(port)
+            .setPGStartupWait(Wait.LIMIT)
+            .start();
+    port = server.getPort();
+  }
+
+  /** Starts as a read-only standby, as the server that is failed over to does. */
+  void startAsStandby() throws IOException {
+    Files.createFile(directory.resolve("standby.signal"));
+    start();
+  }
+
+  void promote() throws SQLException {
+    try (Connection connection = server.getPostgresDatabase().getConnection()) {
+      Sql.execute(connection, "SELECT pg_promote()");
+    }
+  }
+
+  void stop() throws IOException {
+    server.close();
+  }
+}
