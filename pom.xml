@@ -231,6 +231,14 @@
   <profiles>
     <profile>
       <id>lint</id>
+      <dependencies>
+        <!-- The driver's annotations, which javac warns of when it cannot read them. -->
+        <dependency>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>3.55.1</version>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -241,6 +249,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Werror</arg>
+                    <arg>--add-modules=org.checkerframework.checker.qual</arg>
                     <arg>-Xlint:all,-requires-automatic,-requires-transitive-automatic,-processing,-serial</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
