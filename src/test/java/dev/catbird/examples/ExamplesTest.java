@@ -1,0 +1,53 @@
+package dev.catbird.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.catbird.support.ChildJvm;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Each runs in a JVM of its own, which ends only if closing left no thread to keep it alive. */
+class ExamplesTest {
+  private static final Pattern LOG_OR_STACK_LINE = Pattern.compile("\\d\\d:\\d\\d:\\d\\d.*|\\s.*");
+
+  @Test
+  void quickStartRunsAJob() throws InterruptedException {
+    assertThat(output(QuickStart.class)).containsExactly("Welcome, user@example.org", "COMPLETED");
+  }
+
+  @Test
+  void enqueueingShowsEachOption() throws InterruptedException {
+    assertThat(output(Enqueueing.class))
+        .containsExactly(
+            "first is SCHEDULED",
+            "second is a duplicate: true",
+            "digest [1, 2]",
+            "flush",
+            "digest [3, 4]");
+  }
+
+  @Test
+  void transactionsBooksEachEntryOnce() throws InterruptedException {
+    assertThat(output(Transactions.class)).containsExactly("order 7", "invoice 7", "receipt 7");
+  }
+
+  @Test
+  void retriesGivesUpAndThenSucceeds() throws InterruptedException {
+    String error = "java.io.IOException: 503 from /orders/7";
+    assertThat(output(Retries.class))
+        .endsWith("gave up on /orders/7", error, error, error, "COMPLETED");
+  }
+
+  @Test
+  void observingSeesTheHeaderAndTheCompletion() throws InterruptedException {
+    assertThat(output(Observing.class)).containsExactly("report for north", "completed: 1");
+  }
+
+  private static List<String> output(Class<?> example) throws InterruptedException {
+    try (ChildJvm child = ChildJvm.start(example)) {
+      assertThat(child.awaitExit()).as(() -> String.join("\n", child.lines())).isZero();
+      return child.lines().stream().filter(LOG_OR_STACK_LINE.asMatchPredicate().negate()).toList();
+    }
+  }
+}
