@@ -25,8 +25,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** What a claim reads must not depend on what else the tables hold. */
+// Alone, because any test that creates a schema makes every session drop its prepared plans.
+@Isolated
 class ClaimCostTest {
   /** Enough that a scan reads thousands of buffers. Try {@code -Dbacklog=1000000} too. */
   private static final int BACKLOG = Integer.getInteger("backlog", 100_000);

@@ -65,9 +65,17 @@ class HandlerFaultTest {
 
   @Test
   void interruptLeftByAHandlerDoesNotReachTheNext() {
-    JobStatus ended = runFaultyThenAnother(job -> Thread.currentThread().interrupt());
+    // So many that the thread goes from one straight to the next, with no wait to clear it.
+    List<Long> ids = Jobs.enqueue(db.catbird(), FAULTY, 200);
+    JobHandler<Void> handler =
+        job -> {
+          assertThat(Thread.currentThread().isInterrupted()).isFalse();
+          Thread.currentThread().interrupt();
+        };
 
-    assertThat(ended.state()).isEqualTo(JobState.COMPLETED);
+    db.start(db.catbird().runtime().handle(FAULTY, handler));
+
+    Jobs.awaitUntroubled(db.catbird(), ids);
   }
 
   @Test
