@@ -249,7 +249,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Werror</arg>
-                    <arg>--add-modules=org.checkerframework.checker.qual</arg>
+                    <arg>--add-reads=dev.catbird=ALL-UNNAMED</arg>
                     <arg>-Xlint:all,-requires-automatic,-requires-transitive-automatic,-processing,-serial</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

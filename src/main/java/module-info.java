@@ -15,4 +15,8 @@ module dev.catbird {
   exports dev.catbird.codec;
   exports dev.catbird.error;
   exports dev.catbird.job;
+  exports dev.catbird.stream;
+
+  opens dev.catbird.codec to
+      com.fasterxml.jackson.databind;
 }

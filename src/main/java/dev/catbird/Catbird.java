@@ -11,9 +11,13 @@ import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.MigrationScript;
 import dev.catbird.internal.store.Migrator;
 import dev.catbird.internal.store.Schema;
+import dev.catbird.internal.stream.Reader;
+import dev.catbird.internal.stream.WaitingReads;
 import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Queue;
+import dev.catbird.stream.Page;
+import dev.catbird.stream.internal.Patterns;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -27,10 +31,12 @@ import javax.sql.DataSource;
 public final class Catbird extends Operations implements AutoCloseable {
   private final Installation installation;
   private final Runtimes runtimes = new Runtimes();
+  private final WaitingReads waitingReads;
 
   private Catbird(Installation installation) {
     super(installation, installation.database());
     this.installation = installation;
+    this.waitingReads = new WaitingReads(installation, runtimes::requireOpen);
   }
 
   /** A Catbird with the default settings. Nothing is connected to until it is used. */
@@ -123,11 +129,29 @@ public final class Catbird extends Operations implements AutoCloseable {
     return Retention.prune(installation.database(), List.of(Require.present("The queue", queue)));
   }
 
+  /**
+   * Removes the messages that are at least this old and that every subscription has read, in small
+   * transactions, and says how many. Messages that got their positions together go together.
+   */
+  public long pruneStream(Duration age) {
+    Require.notNegative("The age", age);
+    new Reader(installation, installation.database()).catchUp();
+    return Retention.prune(installation.database(), age);
+  }
+
+  /**
+   * As {@link #readAfter(long, int, String...)}, but waits for a matching message if there is none.
+   * If none comes in time, the page is empty. No connection is held meanwhile.
+   */
+  public Page readAfter(long position, int limit, Duration wait, String... patterns) {
+    return waitingReads.read(position, limit, wait, Patterns.of(patterns));
+  }
+
   /** Closes the runtimes that were started from here, and ends waits. The pool stays open. */
   @Override
   public void close() {
     runtimes.close();
-    installation.watch().close();
+    installation.close();
   }
 
   /** The settings of a {@link Catbird}. Each method changes this builder and returns it. */

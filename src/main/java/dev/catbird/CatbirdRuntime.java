@@ -6,7 +6,10 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.loop.Supervisor;
-import dev.catbird.internal.worker.Engine;
+import dev.catbird.internal.runtime.Engine;
+import dev.catbird.internal.runtime.Plan;
+import dev.catbird.internal.stream.Delivery;
+import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.InTransaction;
 import dev.catbird.internal.worker.Settings;
 import dev.catbird.job.FailureHook;
@@ -16,6 +19,10 @@ import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.job.TransactionalJobHandler;
+import dev.catbird.stream.MessageHandler;
+import dev.catbird.stream.MessagesHandler;
+import dev.catbird.stream.Subscription;
+import dev.catbird.stream.TransactionalMessagesHandler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,14 +53,15 @@ public final class CatbirdRuntime implements AutoCloseable {
   /**
    * Stops claiming, gives back at once the jobs that have not started, and waits up to {@code
    * grace} for running handlers. Those still running then are interrupted and their jobs given
-   * back, with no attempt used. A second call can shorten the wait.
+   * back, with no attempt used. A second call can shorten the wait. Called from a handler or
+   * listener, it begins the shutdown and returns false at once.
    *
    * @return whether every running handler finished in time
    */
   public boolean shutdown(Duration grace) {
     beginShutdown(Require.notNegative("The grace period", grace));
     // Not interruptible, so that a close during an interrupt still leaves nothing behind.
-    return stopped.join();
+    return !Supervisor.ownsCurrentThread() && stopped.join();
   }
 
   /** Shuts down with no grace: running handlers are interrupted at once. */
@@ -78,7 +86,7 @@ public final class CatbirdRuntime implements AutoCloseable {
     }
     if (!stopping) {
       stopping = true;
-      engine.stopClaiming();
+      engine.stopTaking();
       Supervisor.daemon("shutdown", this::stop).start();
     }
   }
@@ -103,6 +111,7 @@ public final class CatbirdRuntime implements AutoCloseable {
     private Duration grace = Duration.ofSeconds(25);
     private @Nullable ThreadFactory threadFactory;
     private @Nullable DataSource directDataSource;
+    private @Nullable Duration streamRetention;
 
     Builder(Installation installation, Runtimes runtimes) {
       this.installation = installation;
@@ -141,6 +150,58 @@ public final class CatbirdRuntime implements AutoCloseable {
      */
     public <T> Builder onFailure(JobType<T> type, FailureHook<T> hook) {
       declarations.onFailure(type, Require.present("The hook", hook));
+      return this;
+    }
+
+    /**
+     * Delivers a subscription's messages in order, in batches, at least once. Every process may
+     * register it: one at a time holds it, and another takes over when that one stops or dies. A
+     * batch that throws is tried again after a backoff, in smaller parts, and nothing is skipped.
+     *
+     * @throws IllegalArgumentException if a subscription of this name is consumed here already
+     */
+    public Builder consume(Subscription subscription, MessagesHandler handler) {
+      declarations.subscribe(
+          subscription, new Delivery.Plain(Require.present("The handler", handler)));
+      return this;
+    }
+
+    /** As {@link #consume}, in a transaction that commits with the cursor: so exactly once. */
+    public Builder consumeInTransaction(
+        Subscription subscription, TransactionalMessagesHandler handler) {
+      declarations.subscribe(
+          subscription, new Delivery.Transactional(Require.present("The handler", handler)));
+      return this;
+    }
+
+    /**
+     * Delivers a subscription's messages in parallel, over threads and processes, and in order
+     * within a key. Messages without a key have no order. Each is an ordered job on the queue
+     * {@code by-key:<name>}, so a slow or failing key holds up only itself.
+     */
+    public Builder consumeByKey(Subscription subscription, MessageHandler handler) {
+      Require.present("The handler", handler);
+      JobType<Void> type = Subscribed.byKeyType(Require.present("The subscription", subscription));
+      declarations.subscribe(subscription, new Delivery.Jobs(type, true));
+      return handle(type, job -> handler.handle(job.message().orElseThrow()));
+    }
+
+    /**
+     * Makes exactly one job of this type from each of a subscription's messages, with the message's
+     * payload. The type's handler may be in any process.
+     */
+    public Builder trigger(Subscription subscription, JobType<?> type) {
+      declarations.subscribe(
+          subscription, new Delivery.Jobs(Require.present("The job type", type), false));
+      return this;
+    }
+
+    /**
+     * Has this runtime remove messages of this age that every subscription has read. By default
+     * messages are kept for ever.
+     */
+    public Builder withStreamRetention(Duration age) {
+      this.streamRetention = Require.notNegative("The stream's retention", age);
       return this;
     }
 
@@ -189,12 +250,15 @@ public final class CatbirdRuntime implements AutoCloseable {
       Engine engine =
           new Engine(
               installation,
-              new Settings(
-                  declarations.queues(),
-                  declarations.registrations(),
+              new Plan(
+                  new Settings(
+                      declarations.queues(),
+                      declarations.registrations(),
+                      List.copyOf(interceptors),
+                      threadFactory),
+                  declarations.subscriptions(),
                   List.copyOf(listeners),
-                  List.copyOf(interceptors),
-                  threadFactory,
+                  streamRetention,
                   directDataSource));
       Interrupts.unchecked("starting a runtime", engine::start);
       CatbirdRuntime runtime = new CatbirdRuntime(engine, runtimes, grace);

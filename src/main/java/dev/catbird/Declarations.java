@@ -1,24 +1,31 @@
 package dev.catbird;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.internal.stream.Delivery;
+import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.Registration;
 import dev.catbird.job.FailureHook;
 import dev.catbird.job.JobHandler;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
+import dev.catbird.stream.Subscription;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The queues, job types and handlers of a runtime that is being built, and their conflicts. */
 final class Declarations {
+  private static final Logger LOG = LoggerFactory.getLogger(CatbirdRuntime.class);
   private final Map<String, Queue> overrides = new HashMap<>();
   private final Map<String, JobType<?>> types = new LinkedHashMap<>();
   private final Map<String, JobHandler<?>> handlers = new HashMap<>();
   private final Map<String, List<FailureHook<?>>> hooks = new HashMap<>();
+  private final Map<String, Subscribed> subscriptions = new LinkedHashMap<>();
 
   void override(Queue queue) {
     requireSame(overrides.putIfAbsent(Require.present("The queue", queue).name(), queue), queue);
@@ -38,12 +45,31 @@ final class Declarations {
     hooks.computeIfAbsent(type.name(), name -> new ArrayList<>()).add(hook);
   }
 
+  void subscribe(Subscription subscription, Delivery delivery) {
+    String name = Require.present("The subscription", subscription).name();
+    if (subscriptions.putIfAbsent(name, new Subscribed(subscription, delivery)) != null) {
+      throw new IllegalArgumentException(
+          subscription + " is consumed twice in this runtime. Give each consumer its own name.");
+    }
+  }
+
+  List<Subscribed> subscriptions() {
+    return List.copyOf(subscriptions.values());
+  }
+
   List<Queue> queues() {
     Map<String, Queue> queues = new LinkedHashMap<>();
     for (JobType<?> type : types.values()) {
       Queue queue = overrides.getOrDefault(type.queue().name(), type.queue());
       requireSame(queues.putIfAbsent(queue.name(), queue), queue);
     }
+    overrides.values().stream()
+        .filter(queue -> !queues.containsKey(queue.name()))
+        .forEach(
+            queue ->
+                LOG.warn(
+                    "{} is configured in this runtime, but no job type that it handles is on it.",
+                    queue));
     return List.copyOf(queues.values());
   }
 

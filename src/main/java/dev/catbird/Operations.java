@@ -4,14 +4,20 @@ import dev.catbird.codec.Json;
 import dev.catbird.error.ClaimLostException;
 import dev.catbird.error.DatabaseException;
 import dev.catbird.error.NotFoundException;
+import dev.catbird.error.PositionExpiredException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.store.Cursors;
 import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.JobTypes;
+import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.stream.NamedCursor;
+import dev.catbird.internal.stream.Publisher;
+import dev.catbird.internal.stream.Reader;
 import dev.catbird.internal.worker.Attempt;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.Job;
@@ -19,6 +25,13 @@ import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Queue;
+import dev.catbird.stream.Cursor;
+import dev.catbird.stream.CursorStatus;
+import dev.catbird.stream.NewMessage;
+import dev.catbird.stream.Page;
+import dev.catbird.stream.Published;
+import dev.catbird.stream.internal.Patterns;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -33,10 +46,12 @@ import java.util.Optional;
 public class Operations {
   private final Installation installation;
   private final Sessions sessions;
+  private final Reader reader;
 
   Operations(Installation installation, Sessions sessions) {
     this.installation = installation;
     this.sessions = sessions;
+    this.reader = new Reader(installation, sessions);
   }
 
   /** Enqueues a job with no options: {@code enqueue(type.job(payload))}. */
@@ -98,7 +113,7 @@ public class Operations {
           "complete needs an open transaction: call catbird.on(tx).complete(job) on a connection"
               + " with auto-commit off. Without one, return from the handler to complete the job.");
     }
-    sessions.perform(session -> attempt.complete(session, false));
+    attempt.complete(sessions);
   }
 
   /** Where a job stands; empty if there is no such job, or retention has removed it. */
@@ -115,6 +130,107 @@ public class Operations {
    */
   public boolean retryJob(long id) {
     return sessions.run(session -> JobChanges.retry(session, id)) || refused(id);
+  }
+
+  /**
+   * Cancels a job. One that has not started ends at once, and so does a {@code FAILED} one, which
+   * frees its ordering key. For a running job this is a request: its handler is interrupted, in
+   * whichever process, and the job ends when that returns, unless it has completed first.
+   *
+   * @return false if the job has completed, expired or been cancelled, and so nothing was changed
+   * @throws NotFoundException if there is no such job
+   */
+  public boolean cancelJob(long id) {
+    return sessions.run(session -> JobChanges.cancel(session, id)) || refused(id);
+  }
+
+  /** Publishes a message with no options: {@code publish(NewMessage.of(topic, payload))}. */
+  public Published publish(String topic, Object payload) {
+    return publish(NewMessage.of(topic, payload));
+  }
+
+  /**
+   * Publishes a message. It gets its position after the commit.
+   *
+   * @throws IllegalArgumentException if the payload cannot be encoded or is past the size limit
+   */
+  public Published publish(NewMessage message) {
+    return publishAll(List.of(Require.present("The message", message))).get(0);
+  }
+
+  /** Publishes all of the messages or none, in their order, and answers in that order. */
+  public List<Published> publishAll(Collection<NewMessage> messages) {
+    return Publisher.publish(
+        installation, sessions, Require.present("The list of messages", messages));
+  }
+
+  /**
+   * Reads the messages after a position, where 0 is the stream's beginning. It needs no runtime.
+   *
+   * @param limit 1 to 10,000; a page also ends once it holds 8 MiB
+   * @param patterns up to 100, in which {@code *} is one segment and a final {@code #} is zero or
+   *     more; none means every topic
+   * @throws PositionExpiredException if retention has removed messages after that position
+   */
+  public Page readAfter(long position, int limit, String... patterns) {
+    return reader.read(position, limit, Patterns.of(patterns));
+  }
+
+  /** The position of the newest message, or 0 if none was ever published. */
+  public long lastPosition() {
+    return reader.lastPosition();
+  }
+
+  /** The position of the oldest message that is kept, or that the next one will have. */
+  public long oldestPosition() {
+    return sessions.run(Positions::prunedThrough) + 1;
+  }
+
+  /** The cursor of this name, reading these patterns. It is stored once it is acknowledged. */
+  public Cursor cursor(String name, String... patterns) {
+    return new NamedCursor(reader, cursorName(name), Patterns.of(patterns));
+  }
+
+  /** All cursors and subscriptions, by name. */
+  public List<CursorStatus> cursors() {
+    reader.catchUp();
+    return sessions.run(Cursors::list);
+  }
+
+  /**
+   * Moves a cursor or subscription, back to replay or forward to skip: it goes on after this
+   * position. A running consumer follows within a second.
+   *
+   * @throws NotFoundException if there is none of this name
+   * @throws PositionExpiredException if retention has removed messages after that position
+   */
+  public void moveCursor(String name, long position) {
+    Require.position(position);
+    NamedCursor.move(reader, cursorName(name), session -> position);
+  }
+
+  /**
+   * Moves a cursor or subscription to just before the first kept message published at or after a
+   * time.
+   */
+  public void moveCursor(String name, Instant time) {
+    Require.time("The time", time);
+    NamedCursor.move(reader, cursorName(name), session -> Positions.before(session, time));
+  }
+
+  /**
+   * Deletes a cursor or subscription, which then no longer holds retention back.
+   *
+   * @return false if there was none of this name
+   * @throws IllegalStateException if a runtime holds the subscription
+   */
+  public boolean deleteCursor(String name) {
+    cursorName(name);
+    return sessions.run(session -> Cursors.delete(session, name));
+  }
+
+  private static String cursorName(String name) {
+    return Require.name("A cursor's name", name);
   }
 
   private boolean refused(long id) {

@@ -1,6 +1,7 @@
 package dev.catbird.codec;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -32,7 +33,10 @@ final class JacksonCodec implements JsonCodec {
 
   static final JacksonCodec STANDARD =
       new JacksonCodec(
-          JsonMapper.builder(FACTORY)
+          JsonMapper.builder(
+                  new JsonFactoryBuilder(FACTORY)
+                      .addDecorator((factory, generator) -> new CheckedGenerator(generator))
+                      .build())
               .addModules(new Jdk8Module(), new JavaTimeModule())
               .addModule(new SimpleModule().setDeserializerModifier(new RequiredPrimitives()))
               .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)

@@ -2,16 +2,29 @@ package dev.catbird.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.catbird.error.internal.Require;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
-/** One JSON value as text. As a payload type it passes the codec by, and is stored as it stands. */
+/**
+ * One JSON value as text. As a payload type it passes the codec by, and is stored as it stands. As
+ * a field of a payload it is read back without its white space.
+ */
+@JsonSerialize(using = Json.Writer.class)
+@JsonDeserialize(using = Json.Reader.class)
 public final class Json {
   private final String text;
 
@@ -71,5 +84,26 @@ public final class Json {
   @Override
   public String toString() {
     return text;
+  }
+
+  static final class Writer extends JsonSerializer<Json> {
+
+    @Override
+    public void serialize(Json json, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeRawValue(json.text);
+    }
+  }
+
+  static final class Reader extends JsonDeserializer<Json> {
+
+    @Override
+    public Json deserialize(JsonParser in, DeserializationContext context) throws IOException {
+      StringWriter text = new StringWriter();
+      try (JsonGenerator out = JacksonCodec.FACTORY.createGenerator(text)) {
+        out.copyCurrentStructureExact(in);
+      }
+      return new Json(text.toString());
+    }
   }
 }

@@ -2,11 +2,11 @@ package dev.catbird.codec;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.PropertyName;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
@@ -14,9 +14,12 @@ import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.util.NameTransformer;
+import com.fasterxml.jackson.databind.util.TokenBuffer;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Makes a bean's missing primitive an error. Jackson does that for constructor parameters only, and
@@ -72,14 +75,26 @@ final class RequiredPrimitives extends BeanDeserializerModifier {
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context)
         throws IOException {
-      JsonNode node = context.readTree(parser);
+      if (parser.isExpectedStartObjectToken()) {
+        parser.nextToken();
+      } else if (!parser.hasToken(JsonToken.FIELD_NAME) && !parser.hasToken(JsonToken.END_OBJECT)) {
+        return super.deserialize(parser, context);
+      }
+      TokenBuffer object = context.bufferForInputBuffering(parser);
+      Set<String> present = new HashSet<>();
+      object.writeStartObject();
+      for (; parser.hasToken(JsonToken.FIELD_NAME); parser.nextToken()) {
+        present.add(parser.currentName());
+        object.copyCurrentStructure(parser);
+      }
+      object.writeEndObject();
       for (List<String> names : required) {
-        if (node.isObject() && names.stream().noneMatch(node::has)) {
+        if (names.stream().noneMatch(present::contains)) {
           context.reportPropertyInputMismatch(
               handledType(), names.get(0), "Missing primitive field \"%s\"", names.get(0));
         }
       }
-      try (JsonParser again = node.traverse(parser.getCodec())) {
+      try (JsonParser again = object.asParser(parser)) {
         again.nextToken();
         return super.deserialize(again, context);
       }

@@ -1,7 +1,10 @@
 package dev.catbird.job;
 
+import dev.catbird.stream.Message;
+import dev.catbird.stream.NewMessage;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One attempt at a job, as its handler sees it. Catbird implements this interface, and may add to
@@ -35,4 +38,21 @@ public interface Job<T> {
 
   /** When this attempt became due, by the database's clock. */
   Instant dueAt();
+
+  /** The stream's message that a trigger made this job from. */
+  Optional<Message> message();
+
+  /**
+   * Publishes a message with the job's completion: {@code publish(NewMessage.of(topic, payload))}.
+   */
+  default void publish(String topic, Object payload) {
+    publish(NewMessage.of(topic, payload));
+  }
+
+  /**
+   * Publishes a message with the job's completion. If the attempt fails, it is never seen.
+   *
+   * @throws IllegalStateException after {@code complete}, or once the handler has returned
+   */
+  void publish(NewMessage message);
 }

@@ -2,6 +2,8 @@ package dev.catbird.job;
 
 /** Where a job stands. */
 public enum JobState {
+  /** Held up by something other than time: see {@link JobStatus#waitsFor()}. */
+  WAITING,
   /** Due later: it was delayed, or waits out the backoff after a failed attempt. */
   SCHEDULED,
   /** Due, and waiting for a runtime that handles its type to have room. */

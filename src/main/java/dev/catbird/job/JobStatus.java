@@ -3,6 +3,7 @@ package dev.catbird.job;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** A job as it stood at one moment. Catbird implements this interface, and may add to it. */
 public interface JobStatus {
@@ -35,4 +36,12 @@ public interface JobStatus {
 
   /** The errors of the last 100 failed attempts, oldest first. */
   List<JobError> errors();
+
+  /** What a {@code WAITING} job waits for; empty in any other state. */
+  List<Wait> waitsFor();
+
+  Optional<String> orderingKey();
+
+  /** The position of the stream's message that the job was made from, if it was. */
+  OptionalLong position();
 }

@@ -3,6 +3,9 @@ package dev.catbird.job;
 import dev.catbird.error.internal.Require;
 import java.lang.reflect.Type;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,23 +19,34 @@ public final class JobType<T> {
   private final Queue queue;
   private final String name;
   private final Type payloadType;
-  private final int maxAttempts;
-  private final Backoff backoff;
-  private final Duration timeout;
+  private final Options options;
 
-  private JobType(
-      Queue queue,
-      String name,
-      Type payloadType,
-      int maxAttempts,
-      Backoff backoff,
-      Duration timeout) {
+  /** Changed only inside {@link #with}, before a final field publishes it. */
+  private static final class Options {
+    int maxAttempts = 20;
+    Backoff backoff = Backoff.standard();
+    Duration timeout = Duration.ofHours(1);
+    boolean freesKeyOnFailure;
+
+    Options copy() {
+      Options copy = new Options();
+      copy.maxAttempts = maxAttempts;
+      copy.backoff = backoff;
+      copy.timeout = timeout;
+      copy.freesKeyOnFailure = freesKeyOnFailure;
+      return copy;
+    }
+
+    List<?> values() {
+      return Arrays.asList(maxAttempts, backoff, timeout, freesKeyOnFailure);
+    }
+  }
+
+  private JobType(Queue queue, String name, Type payloadType, Options options) {
     this.queue = queue;
     this.name = name;
     this.payloadType = payloadType;
-    this.maxAttempts = maxAttempts;
-    this.backoff = backoff;
-    this.timeout = timeout;
+    this.options = options;
   }
 
   static <T> JobType<T> of(Queue queue, String name, Type payloadType) {
@@ -40,27 +54,37 @@ public final class JobType<T> {
         queue,
         Require.name("A job type's name", name),
         Require.present("The payload type", payloadType),
-        20,
-        Backoff.standard(),
-        Duration.ofHours(1));
+        new Options());
+  }
+
+  private JobType<T> with(Consumer<Options> change) {
+    Options changed = options.copy();
+    change.accept(changed);
+    return new JobType<>(queue, name, payloadType, changed);
   }
 
   /** How often a job is tried before it is {@code FAILED}, the first time included: 20. */
   public JobType<T> withMaxAttempts(int maxAttempts) {
-    Require.positive(this + ": the number of attempts", maxAttempts);
-    return new JobType<>(queue, name, payloadType, maxAttempts, backoff, timeout);
+    return with(
+        o -> o.maxAttempts = Require.positive(this + ": the number of attempts", maxAttempts));
   }
 
   /** How long a job waits after a failed attempt: {@link Backoff#standard()} by default. */
   public JobType<T> withBackoff(Backoff backoff) {
-    Require.present(this + ": the backoff", backoff);
-    return new JobType<>(queue, name, payloadType, maxAttempts, backoff, timeout);
+    return with(o -> o.backoff = Require.present(this + ": the backoff", backoff));
   }
 
   /** How long an attempt may run before it is interrupted and has failed: an hour by default. */
   public JobType<T> withTimeout(Duration timeout) {
-    Require.atLeast(this + ": the timeout", timeout, Duration.ofMillis(1));
-    return new JobType<>(queue, name, payloadType, maxAttempts, backoff, timeout);
+    return with(o -> o.timeout = Require.timeout(this, timeout));
+  }
+
+  /**
+   * Lets an ordering key go on past a {@code FAILED} job of this type. By default that job holds
+   * its key until it is retried or cancelled.
+   */
+  public JobType<T> withKeyFreedOnFailure() {
+    return with(o -> o.freesKeyOnFailure = true);
   }
 
   /** A job of this type, to be enqueued. The payload is encoded when it is. */
@@ -97,15 +121,19 @@ public final class JobType<T> {
   }
 
   public int maxAttempts() {
-    return maxAttempts;
+    return options.maxAttempts;
   }
 
   public Backoff backoff() {
-    return backoff;
+    return options.backoff;
   }
 
   public Duration timeout() {
-    return timeout;
+    return options.timeout;
+  }
+
+  public boolean freesKeyOnFailure() {
+    return options.freesKeyOnFailure;
   }
 
   @Override
@@ -114,9 +142,7 @@ public final class JobType<T> {
         && queue.equals(that.queue)
         && name.equals(that.name)
         && payloadType.equals(that.payloadType)
-        && maxAttempts == that.maxAttempts
-        && backoff.equals(that.backoff)
-        && timeout.equals(that.timeout);
+        && options.values().equals(that.options.values());
   }
 
   @Override

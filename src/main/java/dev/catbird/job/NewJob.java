@@ -3,8 +3,11 @@ package dev.catbird.job;
 import dev.catbird.error.internal.Require;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,7 @@ public final class NewJob<T> {
     Duration delay = Duration.ZERO;
     @Nullable Instant dueAt;
     @Nullable String deduplicationKey;
+    @Nullable String orderingKey;
     Map<String, String> headers = Map.of();
 
     Options copy() {
@@ -36,8 +40,13 @@ public final class NewJob<T> {
       copy.delay = delay;
       copy.dueAt = dueAt;
       copy.deduplicationKey = deduplicationKey;
+      copy.orderingKey = orderingKey;
       copy.headers = headers;
       return copy;
+    }
+
+    List<?> values() {
+      return Arrays.asList(priority, delay, dueAt, deduplicationKey, orderingKey, headers);
     }
   }
 
@@ -63,6 +72,15 @@ public final class NewJob<T> {
    */
   public NewJob<T> withDeduplicationKey(String key) {
     return with(o -> o.deduplicationKey = Require.key("The deduplication key", key));
+  }
+
+  /**
+   * Runs a queue's jobs of this key one at a time, whatever their priority: each after those that
+   * were committed before its enqueue, or enqueued earlier in its transaction. A job that is
+   * delayed, backs off or has failed holds the key. The key has 1 to 1,024 bytes.
+   */
+  public NewJob<T> withOrderingKey(String key) {
+    return with(o -> o.orderingKey = Require.key("The ordering key", key));
   }
 
   /** Makes the job due this long after the enqueue, by the database's clock. Replaces a time. */
@@ -111,6 +129,10 @@ public final class NewJob<T> {
     return Optional.ofNullable(options.deduplicationKey);
   }
 
+  public Optional<String> orderingKey() {
+    return Optional.ofNullable(options.orderingKey);
+  }
+
   public Duration delay() {
     return options.delay;
   }
@@ -125,6 +147,19 @@ public final class NewJob<T> {
 
   public Map<String, String> headers() {
     return options.headers;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NewJob<?> that
+        && type.equals(that.type)
+        && Objects.equals(payload, that.payload)
+        && options.values().equals(that.options.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(type, payload);
   }
 
   /** Leaves the payload out, so that it does not reach a log by accident. */

@@ -39,7 +39,7 @@ public final class Queue {
 
   /** How many handlers run at once in one runtime: 10 by default, 100,000 at most. */
   public Queue withConcurrency(int concurrency) {
-    Require.between(this + ": the concurrency", concurrency, 1, 100_000);
+    Require.concurrency(this, concurrency);
     return new Queue(name, concurrency, claimDuration, retention, failedRetention);
   }
 
@@ -48,7 +48,7 @@ public final class Queue {
    * process renews its claims, so this does not limit how long a handler may run.
    */
   public Queue withClaimDuration(Duration claimDuration) {
-    Require.atLeast(this + ": the claim duration", claimDuration, Duration.ofMillis(100));
+    Require.claimDuration(this, claimDuration);
     return new Queue(name, concurrency, claimDuration, retention, failedRetention);
   }
 

@@ -20,6 +20,9 @@ public interface RuntimeListener {
   /** The job is {@code FAILED}. */
   default void onFailed(Job<?> job, Throwable error) {}
 
+  /** The job is {@code CANCELLED}, as was asked while this runtime held it. */
+  default void onCancelled(Job<?> job) {}
+
   /** The attempt was cut short and the job given back, with no attempt used. */
   default void onReleased(Job<?> job) {}
 

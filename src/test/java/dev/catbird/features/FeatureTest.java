@@ -68,7 +68,7 @@ abstract class FeatureTest {
     return db.queryLong(
         """
         SELECT (SELECT count(*) FROM cb_messages) + (SELECT count(*) FROM cb_jobs)
-             + (SELECT count(*) FROM cb_job_results) + (SELECT count(*) FROM cb_job_keys)
+             + (SELECT count(*) FROM cb_job_results) + (SELECT count(*) FROM cb_keys)
              + (SELECT count(*) FROM cb_job_errors)""");
   }
 

@@ -81,6 +81,14 @@ public final class Require {
     return between(what, value, 1, Integer.MAX_VALUE);
   }
 
+  public static long position(long position) {
+    if (position < 0) {
+      throw new IllegalArgumentException(
+          "The position is " + position + " and must not be negative.");
+    }
+    return position;
+  }
+
   public static Duration notNegative(String what, Duration duration) {
     return atLeast(what, duration, Duration.ZERO);
   }
@@ -97,6 +105,18 @@ public final class Require {
       throw new IllegalArgumentException(what + " is " + duration + " and the limit is 100 years.");
     }
     return duration;
+  }
+
+  public static Duration claimDuration(Object owner, Duration duration) {
+    return atLeast(owner + ": the claim duration", duration, Duration.ofMillis(100));
+  }
+
+  public static Duration timeout(Object owner, Duration timeout) {
+    return atLeast(owner + ": the timeout", timeout, Duration.ofMillis(1));
+  }
+
+  public static int concurrency(Object owner, int concurrency) {
+    return between(owner + ": the concurrency", concurrency, 1, 100_000);
   }
 
   public static Instant time(String what, Instant time) {
@@ -118,10 +138,22 @@ public final class Require {
               .formatted(what, text.getBytes(UTF_8).length, maxBytes));
     }
     // The driver would send half a surrogate pair as "?", and so make different keys equal.
-    if (text.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+    if (!isStorable(text)) {
       throw new IllegalArgumentException(
           what + " holds a NUL or half a surrogate pair, which PostgreSQL cannot store as text.");
     }
     return text;
+  }
+
+  private static boolean isStorable(String text) {
+    int i = 0;
+    while (i < text.length()) {
+      int c = text.codePointAt(i);
+      if (c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
+        return false;
+      }
+      i += Character.charCount(c);
+    }
+    return true;
   }
 }

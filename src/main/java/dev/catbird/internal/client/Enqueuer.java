@@ -2,18 +2,19 @@ package dev.catbird.internal.client;
 
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobInserts;
 import dev.catbird.internal.store.JobRow;
-import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.NewJob;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Encodes jobs, writes them and wakes workers. */
 public final class Enqueuer {
@@ -29,27 +30,37 @@ public final class Enqueuer {
     for (NewJob<?> job : jobs) {
       rows.add(encode(installation.payloads(), Require.present("A job", job)));
     }
-    if (rows.isEmpty()) {
-      return List.of();
-    }
-    Wakeups wakeups = installation.wakeups();
-    boolean committed = sessions.commitsAtOnce();
-    OptionalLong sender =
-        shouldNotify(wakeups, rows)
-            ? OptionalLong.of(committed ? wakeups.sender() : Notifications.NOBODY)
-            : OptionalLong.empty();
-    JobInserts.Added added = JobInserts.add(sessions, rows, sender);
+    return rows.isEmpty()
+        ? List.of()
+        : write(installation.wakeups(), sessions, rows).answers(Enqueued::new);
+  }
+
+  private static Inserts.Added write(Wakeups wakeups, Sessions sessions, List<JobRow> rows) {
+    Inserts.Added added = JobInserts.add(sessions, rows, sender(wakeups, sessions, rows));
     if (wakeups.hasSubscribers()) {
-      wakeups.deliver(hints(rows, added.now(), committed ? 0 : COMMIT_WAIT_MICROS));
+      wakeups.deliver(
+          hints(
+              rows,
+              added.now() - (sessions.commitsAtOnce() ? 0 : COMMIT_WAIT_MICROS),
+              added.now()));
     }
-    return Collections.unmodifiableList(added.answers());
+    return added;
+  }
+
+  /** For jobs that were written at {@code now} in a transaction of ours, once it has committed. */
+  public static void wake(Wakeups wakeups, List<JobRow> rows, long now) {
+    wakeups.deliver(hints(rows, now, now));
+  }
+
+  public static OptionalLong sender(Wakeups wakeups, Sessions sessions, List<JobRow> rows) {
+    return wakeups.senderIf(shouldNotify(wakeups, rows), sessions);
   }
 
   private static JobRow encode(Payloads payloads, NewJob<?> job) {
     return new JobRow(
         job,
-        payloads.encode(job.type(), job.payload(), job.type().payloadType()),
-        Payloads.encodeHeaders(job.headers()));
+        payloads.body(job.type(), job.payload(), job.type().payloadType(), job.headers()),
+        null);
   }
 
   private static boolean shouldNotify(Wakeups wakeups, List<JobRow> rows) {
@@ -64,16 +75,21 @@ public final class Enqueuer {
     return any;
   }
 
-  private static Collection<Hint> hints(List<JobRow> rows, long now, long leastWait) {
-    List<Hint> hints = new ArrayList<>();
+  private static List<Hint> hints(List<JobRow> rows, long waitFrom, long now) {
+    List<Hint.Jobs> lanes = new ArrayList<>();
+    Set<String> keyed = new HashSet<>();
     Hint previous = null;
     for (JobRow row : rows) {
-      Hint hint = Hint.of(row.queue(), row.job().priority(), row.dueAt(now), now - leastWait);
-      if (!hint.equals(previous)) {
-        hints.add(hint);
+      Hint.Jobs hint = Hint.of(row.queue(), row.job().priority(), row.dueAt(now), waitFrom);
+      if (row.key() != null) {
+        keyed.add(row.queue());
+      } else if (!hint.equals(previous)) {
+        lanes.add(hint);
         previous = hint;
       }
     }
-    return Wakeups.earliest(hints);
+    List<Hint> hints = new ArrayList<>(Wakeups.earliest(lanes));
+    keyed.forEach(queue -> hints.add(new Hint.Keys(queue)));
+    return hints;
   }
 }

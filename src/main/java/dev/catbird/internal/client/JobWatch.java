@@ -26,7 +26,8 @@ public final class JobWatch {
 
   private final Database database;
   private final Map<Long, List<CountDownLatch>> waiters = new ConcurrentHashMap<>();
-  private @Nullable Loop loop;
+  private final Loop loop = new Supervisor((part, error) -> {}).loop("job watch", this::poll);
+  private volatile boolean closed;
   private volatile long lastArrival;
   private long lastPoll = System.nanoTime();
 
@@ -40,8 +41,10 @@ public final class JobWatch {
     waiters.merge(id, List.of(ended), JobWatch::concat);
     try {
       lastArrival = System.nanoTime();
-      running().wake();
-      ended.await(nanos, NANOSECONDS);
+      loop.start().wake();
+      if (!closed) {
+        ended.await(nanos, NANOSECONDS);
+      }
     } finally {
       waiters.computeIfPresent(id, (key, latches) -> without(latches, ended));
     }
@@ -53,20 +56,10 @@ public final class JobWatch {
     }
   }
 
-  public synchronized void close() {
-    if (loop != null) {
-      loop.stop();
-      loop = null;
-    }
+  void close() {
+    closed = true;
+    loop.stop();
     waiters.keySet().forEach(this::ended);
-  }
-
-  private synchronized Loop running() {
-    if (loop == null) {
-      loop = new Supervisor((part, error) -> {}).loop("job watch", this::poll);
-      loop.start();
-    }
-    return loop;
   }
 
   private long poll() {

@@ -7,6 +7,10 @@ import dev.catbird.codec.Json;
 import dev.catbird.codec.JsonCodec;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.CodecException;
+import dev.catbird.error.internal.Require;
+import dev.catbird.internal.store.Body;
+import dev.catbird.internal.store.MessageRow;
+import dev.catbird.stream.NewMessage;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -31,6 +35,19 @@ public final class Payloads {
     this.maxSize = maxSize;
   }
 
+  /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
+  public Body body(Object owner, @Nullable Object payload, Type type, Map<String, String> headers) {
+    return new Body(
+        encode(owner, payload, type),
+        headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS));
+  }
+
+  public MessageRow row(NewMessage message) {
+    Object payload = Require.present("A message", message).payload();
+    Type type = payload == null ? Void.class : payload.getClass();
+    return new MessageRow(message, body(message, payload, type, message.headers()));
+  }
+
   public byte[] encode(Object owner, @Nullable Object value, Type type) {
     byte[] json;
     if (value == null) {
@@ -49,19 +66,18 @@ public final class Payloads {
     return json;
   }
 
-  public @Nullable Object decode(Object owner, byte[] json, Type type) {
+  /**
+   * The caller vouches that {@code type} is {@code T}. The answer is null only for {@code Void}.
+   */
+  @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"})
+  public <T> T decode(Object owner, byte[] json, Type type) {
     if (type.equals(Void.class)) {
       return null;
     }
-    if (type.equals(Json.class)) {
-      return Json.of(new String(json, UTF_8));
-    }
-    return decode(codec, owner, json, type);
-  }
-
-  /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
-  public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
-    return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
+    return (T)
+        (type.equals(Json.class)
+            ? Json.of(new String(json, UTF_8))
+            : decode(codec, owner, json, type));
   }
 
   @SuppressWarnings("unchecked")

@@ -3,6 +3,7 @@ package dev.catbird.internal.loop;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /** A thread that repeats a {@link Step}, and tries again after whatever the step throws. */
@@ -14,6 +15,7 @@ public final class Loop {
   private final String name;
   private final Step step;
   private final Thread thread;
+  private final AtomicBoolean started = new AtomicBoolean();
   private volatile boolean woken;
   private volatile boolean resting;
   private volatile boolean stopped;
@@ -31,8 +33,12 @@ public final class Loop {
     return this;
   }
 
-  public void start() {
-    thread.start();
+  /** Starts the loop, unless it has been. */
+  public Loop start() {
+    if (!started.get() && started.compareAndSet(false, true)) {
+      thread.start();
+    }
+    return this;
   }
 
   /** Ends the current rest, or the next one if the step is running. Cheap to call often. */

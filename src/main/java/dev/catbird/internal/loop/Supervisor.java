@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Supervisor {
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final ThreadLocal<Boolean> OWNED = new ThreadLocal<>();
   private static final long QUIET = TimeUnit.MINUTES.toNanos(1);
 
   private final BiConsumer<String, Throwable> onError;
@@ -31,9 +32,22 @@ public final class Supervisor {
 
   /** A thread that is yet to be started, and that a JVM does not wait for. */
   public static Thread daemon(String name, Runnable work) {
-    Thread thread = new Thread(work, "catbird-" + name);
+    Thread thread = new Thread(owned(work), "catbird-" + name);
     thread.setDaemon(true);
     return thread;
+  }
+
+  /** Marks the thread that runs this work as one of Catbird's. */
+  public static Runnable owned(Runnable work) {
+    return () -> {
+      OWNED.set(true);
+      work.run();
+    };
+  }
+
+  /** Whether this thread is one that a shutdown may have to wait for. */
+  public static boolean ownsCurrentThread() {
+    return OWNED.get() != null;
   }
 
   /** Reports an error that a part has met and dealt with. */

@@ -3,7 +3,6 @@ package dev.catbird.internal.store;
 import org.jspecify.annotations.Nullable;
 
 /** A job as a claim returns it. {@code token} is the fence that every later write must name. */
-@SuppressWarnings("ArrayRecordComponent")
 public record ClaimedJob(
     Place place,
     long token,
@@ -12,8 +11,10 @@ public record ClaimedJob(
     int lostClaims,
     boolean mayHaveRun,
     int size,
-    byte @Nullable [] headers,
-    byte[] payload) {
+    boolean keyed,
+    boolean cancelRequested,
+    Body body,
+    @Nullable Envelope shared) {
 
   public long id() {
     return place.id();

@@ -40,11 +40,15 @@ public final class Claims {
         WHERE id = ANY (ARRAY(SELECT id FROM next WHERE bytes_before < ?))
           AND EXISTS (SELECT FROM worker)
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
-                  payload_size)
+                  payload_size, position, key IS NOT NULL AS keyed)
       SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
-             c.payload_size, m.headers, coalesce(m.payload, 'null')
+             c.payload_size, m.headers, coalesce(m.payload, 'null'), c.keyed,
+             c.id IN (SELECT job_id FROM cb_cancel_requests
+                      WHERE job_id BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next)),
+             c.position, m.topic, m.key, CASE WHEN c.position IS NOT NULL THEN m.id END,
+             CASE WHEN c.position IS NOT NULL THEN m.created_at END
       FROM claimed c FULL JOIN (
-        SELECT id, headers, payload FROM cb_messages
+        SELECT id, topic, key, created_at, headers, payload FROM cb_messages
         WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))) m ON m.id = c.message_id""";
 
   // From the head of every lane. A lane is discovered from its far end, where entries are least
@@ -69,8 +73,13 @@ public final class Claims {
             AND due_at <= cb_now() + cb_interval(?) AND token IS NULL AND type = ANY (?::text[])
           ORDER BY due_at, id LIMIT 1) head ON true
         WHERE lane.found < 256)
-      SELECT queue, priority, cb_micros(due_at), id, cb_micros(cb_now()), lost_claims
-      FROM lane WHERE id IS NOT NULL""";
+      SELECT 'jobs', queue, priority::int, cb_micros(due_at), id, cb_micros(cb_now()), lost_claims
+      FROM lane WHERE id IS NOT NULL
+      UNION ALL
+      SELECT 'keys', queue, 0, 0, 0, 0, 0 FROM lane WHERE priority = 2147483648
+        AND (SELECT id FROM cb_key_hints WHERE queue = lane.queue ORDER BY id DESC LIMIT 1) > 0
+      UNION ALL
+      SELECT 'cancels', '', 0, 0, 0, 0, 0 WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0""";
 
   /** Who claims: a row of {@code cb_workers}, at an epoch, and the types that it can run. */
   public record Claimant(long workerId, long epoch, String queue, Collection<String> types) {}
@@ -78,7 +87,7 @@ public final class Claims {
   /** How much to claim. The first job is taken whatever its size. */
   public record Limits(int jobs, long bytes, boolean suspects) {}
 
-  /** The first unclaimed job of a lane. */
+  /** Work that the survey found. For a lane, its first unclaimed job may be a suspect. */
   public record Head(Hint hint, boolean suspect) {}
 
   private Claims() {}
@@ -105,16 +114,12 @@ public final class Claims {
     return jobs;
   }
 
-  /** The heads of all lanes that have a job of these types due within {@code horizonMicros}. */
+  /** The heads of all lanes with a job of these types due within the horizon, and other work. */
   public static List<Head> survey(
       Session session, Collection<String> queues, Collection<String> types, long horizonMicros) {
     return session.list(
         SURVEY,
-        row -> {
-          Place place = new Place(row.getInt(2), row.getLong(3), row.getLong(4));
-          long wait = Math.max(0, place.dueAt() - row.getLong(5));
-          return new Head(new Hint(row.getString(1), place, wait), row.getInt(6) >= SUSPECT_AFTER);
-        },
+        Claims::head,
         queues.toArray(String[]::new),
         horizonMicros,
         types.toArray(String[]::new));
@@ -129,7 +134,29 @@ public final class Claims {
         row.getInt(6),
         row.getBoolean(7),
         row.getInt(8),
-        row.getBytes(9),
-        row.getBytes(10));
+        row.getBoolean(11),
+        row.getBoolean(12),
+        new Body(row.getBytes(10), row.getBytes(9)),
+        row.getLong(13) == 0
+            ? null
+            : new Envelope(
+                row.getLong(13),
+                row.getLong(16),
+                row.getString(14),
+                row.getString(15),
+                Columns.readTime(row, 17),
+                row.getInt(8)));
+  }
+
+  private static Head head(ResultSet row) throws SQLException {
+    String queue = row.getString(2);
+    Place place = new Place(row.getInt(3), row.getLong(4), row.getLong(5));
+    Hint hint =
+        switch (row.getString(1)) {
+          case "jobs" -> new Hint.Jobs(queue, place, Math.max(0, place.dueAt() - row.getLong(6)));
+          case "keys" -> new Hint.Keys(queue);
+          default -> Hint.Other.CANCELS;
+        };
+    return new Head(hint, row.getInt(7) >= SUSPECT_AFTER);
   }
 }

@@ -10,13 +10,8 @@ import javax.sql.DataSource;
 
 /** Runs work on connections from the user's pool, whatever that pool's defaults are. */
 public final class Database implements Sessions {
-  // Every statement of ours has an index to use, but statistics taken on an empty queue say
-  // otherwise, and a prepared statement keeps its plan. JIT would cost more than it saves.
   private static final String BEGIN =
-      """
-      BEGIN ISOLATION LEVEL READ COMMITTED;
-      SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-             set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)""";
+      "BEGIN ISOLATION LEVEL READ COMMITTED;\nSELECT " + PlannerSettings.APPLY;
 
   // The second limit frees the locks of a process that freezes between two statements.
   private static final String LIMITS =

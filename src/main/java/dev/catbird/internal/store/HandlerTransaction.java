@@ -16,13 +16,13 @@ public final class HandlerTransaction implements AutoCloseable {
   private static final Frame THEN_COMMIT = new Frame("", 0, ";\nCOMMIT");
 
   private final Loan loan;
-  private final Schema schema;
+  private final Database database;
   private final Lock ending = new ReentrantLock();
   private boolean closed;
 
   public HandlerTransaction(Database database) {
     this.loan = database.borrow(false);
-    this.schema = database.schema();
+    this.database = database;
   }
 
   /** The connection as the handler gets it. */
@@ -37,9 +37,14 @@ public final class HandlerTransaction implements AutoCloseable {
         });
   }
 
+  /** The transaction, for statements that come before its last. */
+  public Sessions sessions() {
+    return database.on(loan.connection());
+  }
+
   /** Runs one statement and, unless it fails, commits in the same round trip. */
   public void commitWith(Consumer<Session> statement) {
-    statement.accept(new Session(loan.connection(), schema, THEN_COMMIT));
+    statement.accept(new Session(loan.connection(), database.schema(), THEN_COMMIT));
   }
 
   public void commit() {

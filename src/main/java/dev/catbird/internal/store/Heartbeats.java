@@ -1,19 +1,18 @@
 package dev.catbird.internal.store;
 
-import dev.catbird.job.Queue;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** A process's own rows in {@code cb_workers}, one for each queue that it serves. */
+/** A process's own rows in {@code cb_workers}, one for each queue or subscription. */
 public final class Heartbeats {
   private static final String REGISTER =
       """
       INSERT INTO cb_workers (queue, claim_duration, expires_at, process)
       SELECT queue, cb_interval(duration), cb_now() + cb_interval(duration), ?
       FROM unnest(?::text[], ?::bigint[]) AS a (queue, duration)
-      RETURNING queue, id""";
+      RETURNING id""";
 
   private static final String RENEW =
       """
@@ -29,17 +28,16 @@ public final class Heartbeats {
 
   private Heartbeats() {}
 
-  /** Answers with the new rows' ids, by the queue's name. */
-  public static Map<String, Long> register(Session session, List<Queue> queues, String process) {
-    return session
-        .list(
-            REGISTER,
-            row -> Map.entry(row.getString(1), row.getLong(2)),
-            process,
-            Columns.texts(queues, Queue::name),
-            Columns.longs(queues, queue -> Micros.of(queue.claimDuration())))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  /** What a row is for: a queue or, without one, a subscription. */
+  public record Terms(@Nullable String queue, Duration claimDuration) {}
+
+  /** Answers with the new rows' ids, in order. */
+  public static List<Long> register(Session session, List<Terms> terms, String process) {
+    return session.longs(
+        REGISTER,
+        process,
+        Columns.texts(terms, Terms::queue),
+        Columns.longs(terms, term -> Micros.of(term.claimDuration())));
   }
 
   /** Answers with the workers that had not lapsed. */

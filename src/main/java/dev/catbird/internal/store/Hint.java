@@ -1,9 +1,23 @@
 package dev.catbird.internal.store;
 
-/** Says that a queue may have a job at or after {@code from}, due in {@code waitMicros} or less. */
-public record Hint(String queue, Place from, long waitMicros) {
+/** Says where there may be work. A hint can be lost or wrong: polling finds the work regardless. */
+public sealed interface Hint {
+  /** A queue may have a job at or after {@code from}, due in {@code waitMicros} or less. */
+  record Jobs(String queue, Place from, long waitMicros) implements Hint {}
+
+  /** Some of a queue's ordering keys may be ready to open. */
+  record Keys(String queue) implements Hint {}
+
+  /** Work that belongs to no queue. */
+  enum Other implements Hint {
+    /** Messages await positions. */
+    STREAM,
+    /** Running jobs are to be cancelled. */
+    CANCELS
+  }
+
   /** A hint for a job that is due at {@code dueAt}, given when the database's clock read now. */
-  public static Hint of(String queue, int priority, long dueAt, long now) {
-    return new Hint(queue, new Place(priority, dueAt, 0), Math.max(0, dueAt - now));
+  static Jobs of(String queue, int priority, long dueAt, long now) {
+    return new Jobs(queue, new Place(priority, dueAt, 0), Math.max(0, dueAt - now));
   }
 }

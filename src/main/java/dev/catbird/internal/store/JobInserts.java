@@ -1,7 +1,6 @@
 package dev.catbird.internal.store;
 
-import dev.catbird.job.Enqueued;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -24,99 +23,65 @@ public final class JobInserts {
 
   private static final String ADD =
       """
-      SELECT ids, holders, cb_now()
-      FROM cb_add_jobs(?::bigint[], ?::text[], ?::text[], ?::bytea[], ?::bytea[], ?::int[],
-                       ?::bigint[], ?::bigint[], ?::text[], nullif(?::bigint, -1))""";
-
-  private static final String NEXT_IDS = "SELECT cb_next_ids(?)";
-  private static final String TAKE_KEYS = "SELECT cb_take_keys(?::bigint[], ?::text[], ?::text[])";
-
-  /** The answers in the order of the jobs, and the database's time when the first was written. */
-  public record Added(List<Enqueued> answers, long now) {}
+      SELECT ids, holders, cb_now() FROM cb_add_jobs(
+          ids => ?::bigint[], queues => ?::text[], types => ?::text[], sizes => ?::int[],
+          payloads => ?::bytea[], headers => ?::bytea[], message_ids => ?::bigint[],
+          positions => ?::bigint[], priorities => ?::int[], delays => ?::bigint[],
+          times => ?::bigint[], deduplication_keys => ?::text[], keys => ?::text[],
+          sender => nullif(?::bigint, -1))""";
 
   private JobInserts() {}
 
   /** Adds all of the jobs or none. {@code sender} is present if other processes are to be woken. */
-  public static Added add(Sessions sessions, List<JobRow> rows, OptionalLong sender) {
-    if (rows.size() == 1 && isPlain(rows.get(0))) {
-      return sessions.run(session -> addPlain(session.bare(), rows.get(0), sender));
+  public static Inserts.Added add(Sessions sessions, List<JobRow> rows, OptionalLong sender) {
+    JobRow first = rows.get(0);
+    Body body = first.body();
+    if (rows.size() == 1 && body != null && body.headers() == null && isPlain(first)) {
+      return sessions.run(session -> addPlain(session.bare(), first, body, sender));
     }
-    List<List<JobRow>> chunks = Chunks.of(rows, JobRow::size);
-    return chunks.size() == 1
-        ? sessions.run(session -> addChunk(session, rows, List.of(), sender))
-        : sessions.atomically(session -> addChunks(session, rows, chunks, sender));
+    return Inserts.write(
+        sessions, "j", rows, (session, chunk, ids) -> addChunk(session, chunk, ids, sender));
   }
 
   private static boolean isPlain(JobRow row) {
-    return row.headers() == null && row.key() == null && row.delay() == null && row.time() == null;
+    return row.deduplicationKey() == null
+        && row.key() == null
+        && row.delay() == null
+        && row.time() == null;
   }
 
-  private static Added addPlain(Session session, JobRow row, OptionalLong sender) {
-    Session.Row<Added> read =
-        result ->
-            new Added(
-                List.of(new Enqueued(result.getLong(1), false)),
-                Micros.of(Columns.readTime(result, 2)));
-    int priority = row.job().priority();
-    return sender.isEmpty()
-        ? session.one(ADD_PLAIN, read, row.payload(), priority, row.size(), row.queue(), row.type())
+  private static Inserts.Added addPlain(
+      Session session, JobRow row, Body body, OptionalLong sender) {
+    Object[] arguments = {
+      body.payload(), row.job().priority(), row.size(), row.queue(), row.scope(), sender.orElse(0)
+    };
+    return sender.isPresent()
+        ? session.one(ADD_PLAIN_AND_WAKE, Inserts.Added::readOne, arguments)
         : session.one(
-            ADD_PLAIN_AND_WAKE,
-            read,
-            row.payload(),
-            priority,
-            row.size(),
-            row.queue(),
-            row.type(),
-            sender.getAsLong());
+            ADD_PLAIN, Inserts.Added::readOne, Arrays.copyOf(arguments, arguments.length - 1));
   }
 
-  private static Added addChunks(
-      Session session, List<JobRow> rows, List<List<JobRow>> chunks, OptionalLong sender) {
-    // All keys are taken first, in one sorted statement: chunk by chunk, two calls could deadlock.
-    List<Long> ids = List.of();
-    String[] keys = Columns.sparse(rows, JobRow::key, String[]::new);
-    if (keys.length > 0) {
-      ids = session.one(NEXT_IDS, row -> Columns.readLongs(row, 1), rows.size());
-      session.execute(TAKE_KEYS, Columns.longs(ids), Columns.texts(rows, JobRow::type), keys);
-    }
-    List<Enqueued> answers = new ArrayList<>(rows.size());
-    long now = Long.MAX_VALUE;
-    for (List<JobRow> chunk : chunks) {
-      int from = answers.size();
-      List<Long> chunkIds = ids.isEmpty() ? ids : ids.subList(from, from + chunk.size());
-      Added added = addChunk(session, chunk, chunkIds, sender);
-      answers.addAll(added.answers());
-      now = Math.min(now, added.now());
-    }
-    return new Added(answers, now);
-  }
-
-  private static Added addChunk(
+  private static Inserts.Added addChunk(
       Session session, List<JobRow> rows, List<Long> ids, OptionalLong sender) {
     return session.one(
         ADD,
-        result ->
-            new Added(
-                answers(Columns.readLongs(result, 1), Columns.readLongs(result, 2)),
-                Micros.of(Columns.readTime(result, 3))),
+        Inserts.Added::read,
         Columns.longs(ids),
         Columns.texts(rows, JobRow::queue),
-        Columns.texts(rows, JobRow::type),
-        Columns.sparse(rows, JobRow::payload, byte[][]::new),
-        Columns.sparse(rows, JobRow::headers, byte[][]::new),
+        Columns.texts(rows, JobRow::scope),
+        Columns.ints(rows, row -> row.shared() == null ? row.size() : row.shared().size()),
+        Columns.sparse(
+            rows, row -> row.body() == null ? null : row.body().payload(), byte[][]::new),
+        Columns.sparse(
+            rows, row -> row.body() == null ? null : row.body().headers(), byte[][]::new),
+        Columns.sparse(rows, row -> row.shared() == null ? null : row.shared().id(), Long[]::new),
+        Columns.sparse(
+            rows, row -> row.shared() == null ? null : row.shared().position(), Long[]::new),
         Columns.ints(rows, row -> row.job().priority()),
         Columns.sparse(rows, JobRow::delay, Long[]::new),
         Columns.sparse(rows, JobRow::time, Long[]::new),
+        Columns.sparse(rows, JobRow::deduplicationKey, String[]::new),
         Columns.sparse(rows, JobRow::key, String[]::new),
         sender.orElse(-1));
-  }
-
-  private static List<Enqueued> answers(List<Long> ids, List<Long> holders) {
-    List<Enqueued> answers = new ArrayList<>(ids.size());
-    for (int i = 0; i < ids.size(); i++) {
-      answers.add(new Enqueued(holders.get(i), !holders.get(i).equals(ids.get(i))));
-    }
-    return answers;
   }
 }

@@ -3,19 +3,30 @@ package dev.catbird.internal.store;
 import dev.catbird.job.NewJob;
 import org.jspecify.annotations.Nullable;
 
-/** A job with its payload and headers encoded, ready to be written. */
-@SuppressWarnings("ArrayRecordComponent")
-public record JobRow(NewJob<?> job, byte[] payload, byte @Nullable [] headers) {
+/** A job that is ready to be written, with either a body of its own or a message that it shares. */
+public record JobRow(NewJob<?> job, @Nullable Body body, @Nullable Envelope shared)
+    implements Inserts.Row {
   public String queue() {
     return job.type().queue().name();
   }
 
-  String type() {
+  @Override
+  public String scope() {
     return job.type().name();
   }
 
-  @Nullable String key() {
+  @Override
+  public @Nullable String deduplicationKey() {
     return job.deduplicationKey().orElse(null);
+  }
+
+  @Override
+  public int size() {
+    return body == null ? 0 : body.size();
+  }
+
+  public @Nullable String key() {
+    return job.orderingKey().orElse(null);
   }
 
   @Nullable Long delay() {
@@ -24,10 +35,6 @@ public record JobRow(NewJob<?> job, byte[] payload, byte @Nullable [] headers) {
 
   @Nullable Long time() {
     return job.dueAt().map(Micros::of).orElse(null);
-  }
-
-  int size() {
-    return payload.length + (headers == null ? 0 : headers.length);
   }
 
   /** When the job is due, if it was written at {@code now}. */

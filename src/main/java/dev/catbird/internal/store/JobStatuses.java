@@ -3,6 +3,7 @@ package dev.catbird.internal.store;
 import dev.catbird.job.JobError;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
+import dev.catbird.job.Wait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -10,21 +11,27 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Reads where jobs stand. */
 public final class JobStatuses {
   // One statement, so one snapshot: a job that moves between the two tables is seen exactly once.
   private static final String READ =
       """
-      SELECT j.*, (SELECT created_at FROM cb_messages WHERE id = j.message_id), e.*
+      SELECT j.*, (SELECT created_at FROM cb_messages WHERE id = j.message_id), e.*,
+             CASE WHEN j.state = 'WAITING' THEN coalesce(
+               (SELECT job_id FROM cb_key_holds WHERE queue = j.queue AND key = j.key),
+               (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key
+                ORDER BY blocked, id LIMIT 1)) END
       FROM (
         SELECT id, queue, type, priority, due_at, message_id, NULL::timestamptz AS ended_at,
                attempts + (token IS NOT NULL)::int AS attempts,
-               CASE WHEN token IS NOT NULL THEN 'RUNNING'
-                    WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END AS state
+               CASE WHEN token IS NOT NULL THEN 'RUNNING' WHEN blocked THEN 'WAITING'
+                    WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END AS state, key, position
         FROM cb_jobs WHERE id = ?
         UNION ALL
-        SELECT id, queue, type, priority, due_at, message_id, ended_at, attempts, state::text
+        SELECT id, queue, type, priority, due_at, message_id, ended_at, attempts, state::text,
+               key, position
         FROM cb_job_results WHERE id = ?) j,
       LATERAL (
         SELECT array_agg(attempt ORDER BY id), array_agg(cb_micros(failed_at) ORDER BY id),
@@ -43,7 +50,10 @@ public final class JobStatuses {
       Instant createdAt,
       Instant dueAt,
       Optional<Instant> endedAt,
-      List<JobError> errors)
+      List<JobError> errors,
+      List<Wait> waitsFor,
+      Optional<String> orderingKey,
+      OptionalLong position)
       implements JobStatus {
     @Override
     public String toString() {
@@ -70,10 +80,15 @@ public final class JobStatuses {
         JobState.valueOf(row.getString(9)),
         row.getInt(4),
         row.getInt(8),
-        Columns.readTime(row, 10),
+        Columns.readTime(row, 12),
         Columns.readTime(row, 5),
         Optional.ofNullable(Columns.readTimeOrNull(row, 7)),
-        errors(row, 11));
+        errors(row, 13),
+        row.getLong(16) == 0
+            ? List.of()
+            : List.of(new Wait.ForKey(row.getString(10), row.getLong(16))),
+        Optional.ofNullable(row.getString(10)),
+        row.getLong(11) == 0 ? OptionalLong.empty() : OptionalLong.of(row.getLong(11)));
   }
 
   private static List<JobError> errors(ResultSet row, int column) throws SQLException {

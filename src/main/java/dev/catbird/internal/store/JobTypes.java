@@ -13,15 +13,22 @@ public final class JobTypes {
       SELECT * FROM unnest(?::text[], ?::text[]) AS a (name, queue) ORDER BY name COLLATE "C"
       ON CONFLICT (name) DO UPDATE SET queue = excluded.queue WHERE t.queue <> excluded.queue""";
 
+  private static final String MOVED =
+      """
+      SELECT name FROM unnest(?::text[], ?::text[]) AS a (name, queue)
+      WHERE (SELECT queue FROM cb_job_types t WHERE t.name = a.name) <> a.queue""";
+
   private static final String QUEUE_OF = "SELECT queue FROM cb_job_types WHERE name = ?";
 
   private JobTypes() {}
 
-  public static void declare(Session session, List<JobType<?>> types) {
-    session.execute(
-        DECLARE,
-        Columns.texts(types, JobType::name),
-        Columns.texts(types, type -> type.queue().name()));
+  /** Answers with the types that were last declared on another queue. */
+  public static List<String> declare(Session session, List<JobType<?>> types) {
+    String[] names = Columns.texts(types, JobType::name);
+    String[] queues = Columns.texts(types, type -> type.queue().name());
+    List<String> moved = session.list(MOVED, row -> row.getString(1), names, queues);
+    session.execute(DECLARE, names, queues);
+    return moved;
   }
 
   public static Optional<String> queueOf(Session session, String type) {

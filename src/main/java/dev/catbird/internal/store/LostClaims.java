@@ -9,7 +9,7 @@ public final class LostClaims {
   private static final String WATCH =
       """
       SELECT cb_micros(cb_now()), cb_micros(pg_postmaster_start_time()),
-             current_setting('transaction_read_only')::boolean, w.id, w.queue, w.lapsed,
+             current_setting('transaction_read_only')::boolean, w.id, coalesce(w.queue, ''), w.lapsed,
              cb_micros(w.expires_at), (extract(epoch FROM w.claim_duration) * 1000000)::bigint
       FROM (SELECT) AS always
       LEFT JOIN cb_workers w ON w.expires_at < cb_now() + cb_interval(?)""";
@@ -62,7 +62,7 @@ public final class LostClaims {
   public record Sighting(long now, long serverStart, boolean readOnly, List<Expiring> workers) {}
 
   /** Where the freed jobs lie, and whether that was certainly all of them. */
-  public record Freed(List<Hint> hints, boolean all) {}
+  public record Freed(List<Hint.Jobs> hints, boolean all) {}
 
   private LostClaims() {}
 
@@ -71,11 +71,14 @@ public final class LostClaims {
     return session.one(
         WATCH,
         row -> {
-          String queue = row.getString(5);
-          if (queue != null) {
+          if (row.getLong(4) != 0) {
             workers.add(
                 new Expiring(
-                    row.getLong(4), queue, row.getBoolean(6), row.getLong(7), row.getLong(8)));
+                    row.getLong(4),
+                    row.getString(5),
+                    row.getBoolean(6),
+                    row.getLong(7),
+                    row.getLong(8)));
           }
           return new Sighting(row.getLong(1), row.getLong(2), row.getBoolean(3), workers);
         },
@@ -103,7 +106,7 @@ public final class LostClaims {
     boolean sealed = session.test(SEAL, epoch, worker, worker);
     List<Long> found = session.longs(FIND, queue, worker, token);
     boolean lost = token == ANY_TOKEN;
-    List<Hint> hints =
+    List<Hint.Jobs> hints =
         session.list(
             RELEASE,
             row -> Hint.of(row.getString(1), row.getInt(2), row.getLong(3), row.getLong(3)),

@@ -7,25 +7,32 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** One version of the schema: the scripts that lead to it and back. */
 public final class MigrationScript {
   // The lock keeps a job from being committed between this check and the drop.
-  private static final String LOCK_V1 = "LOCK TABLE cb_messages, cb_jobs, cb_job_results";
-  private static final String HOLDS_DATA_V1 = "SELECT EXISTS (SELECT FROM cb_messages)";
+  private static final String LOCK_V1 = "LOCK TABLE cb_messages, cb_cursors";
+  private static final String HOLDS_DATA_V1 =
+      "SELECT EXISTS (SELECT FROM cb_messages) OR EXISTS (SELECT FROM cb_cursors)";
 
   /** Every version, oldest first. */
   public static final List<MigrationScript> ALL =
-      List.of(new MigrationScript(1, "create", LOCK_V1, HOLDS_DATA_V1));
+      List.of(
+          new MigrationScript(
+              1, "create", List.of("base", "jobs", "ordering", "stream"), LOCK_V1, HOLDS_DATA_V1));
 
   private final int version;
   private final String description;
+  private final List<String> parts;
   private final String lock;
   private final String holdsData;
 
-  private MigrationScript(int version, String description, String lock, String holdsData) {
+  private MigrationScript(
+      int version, String description, List<String> parts, String lock, String holdsData) {
     this.version = version;
     this.description = description;
+    this.parts = parts;
     this.lock = lock;
     this.holdsData = holdsData;
   }
@@ -43,11 +50,12 @@ public final class MigrationScript {
   }
 
   public String up(Schema schema) {
-    return (version == 1 ? createSchema(schema) : "") + schema.qualify(read("V"));
+    String script = parts.stream().map(this::read).collect(Collectors.joining("\n"));
+    return (version == 1 ? createSchema(schema) : "") + schema.qualify(script);
   }
 
   public String down(Schema schema) {
-    return schema.qualify(read("U"));
+    return schema.qualify(read("down"));
   }
 
   /** Whether {@link #down} would drop something that users stored. */
@@ -67,8 +75,8 @@ public final class MigrationScript {
         .formatted(schema.quoted());
   }
 
-  private String read(String direction) {
-    String path = "/dev/catbird/migrations/" + direction + version + "__" + description + ".sql";
+  private String read(String part) {
+    String path = "/dev/catbird/migrations/v" + version + "/" + part + ".sql";
     try (InputStream in = MigrationScript.class.getResourceAsStream(path)) {
       return new String(Objects.requireNonNull(in, path).readAllBytes(), UTF_8);
     } catch (IOException e) {

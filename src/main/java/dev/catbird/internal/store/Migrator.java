@@ -23,9 +23,6 @@ public final class Migrator {
   // an advisory lock alone does not.
   private static final String REFRESH_CATALOGS = "SELECT FROM pg_namespace LIMIT 0";
 
-  // The next migration starts a new history from the version that it finds.
-  private static final String DROP_HISTORY = "DROP TABLE IF EXISTS " + HISTORY;
-
   private final Database database;
 
   public Migrator(Database database) {
@@ -58,7 +55,6 @@ public final class Migrator {
                       .formatted(version, database.schema().quoted()));
             }
             runScript(session.connection(), script.down(database.schema()));
-            session.execute(DROP_HISTORY);
           }
         });
   }

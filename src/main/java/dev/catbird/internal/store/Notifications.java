@@ -4,8 +4,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
@@ -22,17 +24,26 @@ public final class Notifications {
       SELECT cb_wake(?, queue, priority, cb_time(due_at))
       FROM unnest(?::text[], ?::int[], ?::bigint[]) AS a (queue, priority, due_at)""";
 
-  /** As {@code cb_wake} writes it: sender, priority, due time, the time of sending, queue. */
-  private static final Pattern PAYLOAD =
-      Pattern.compile("(\\d{1,18}) (-?\\d{1,10}) (\\d{1,18}) (\\d{1,18}) (.+)", Pattern.DOTALL);
+  private static final Pattern SENDER_AND_HINT =
+      Pattern.compile("(\\d{1,18}) (.+)", Pattern.DOTALL);
+
+  /** As {@code cb_wake} writes it: priority, due time, the time of sending, queue. */
+  private static final Pattern JOBS =
+      Pattern.compile("jobs (-?\\d{1,10}) (\\d{1,18}) (\\d{1,18}) (.+)", Pattern.DOTALL);
+
+  private static final String SEND_OTHER = "SELECT cb_notify(?, lower(?))";
 
   private Notifications() {}
 
-  public static void send(Session session, long sender, Collection<Hint> hints) {
+  public static void send(Session session, long sender, Hint.Other hint) {
+    session.execute(SEND_OTHER, sender, hint.name());
+  }
+
+  public static void send(Session session, long sender, Collection<Hint.Jobs> hints) {
     session.execute(
         SEND,
         sender,
-        Columns.texts(hints, Hint::queue),
+        Columns.texts(hints, Hint.Jobs::queue),
         Columns.ints(hints, hint -> hint.from().priority()),
         Columns.longs(hints, hint -> hint.from().dueAt()));
   }
@@ -62,21 +73,34 @@ public final class Notifications {
     List<Hint> hints = new ArrayList<>();
     try {
       for (PGNotification notification : driver(session).getNotifications(millis)) {
-        // Any role can notify on any channel, so what is not ours is passed over.
-        Matcher parts = PAYLOAD.matcher(notification.getParameter());
+        Matcher parts = SENDER_AND_HINT.matcher(notification.getParameter());
         if (parts.matches() && Long.parseLong(parts.group(1)) != self) {
-          hints.add(
-              Hint.of(
-                  parts.group(5),
-                  (int) Long.parseLong(parts.group(2)),
-                  Long.parseLong(parts.group(3)),
-                  Long.parseLong(parts.group(4))));
+          parse(parts.group(2)).ifPresent(hints::add);
         }
       }
     } catch (SQLException e) {
       throw SqlErrors.translate(e, session.schema());
     }
     return hints;
+  }
+
+  /** Any role can notify on any channel, so what is not ours is passed over. */
+  private static Optional<Hint> parse(String text) {
+    Matcher jobs = JOBS.matcher(text);
+    if (jobs.matches()) {
+      return Optional.of(
+          Hint.of(
+              jobs.group(4),
+              (int) Long.parseLong(jobs.group(1)),
+              Long.parseLong(jobs.group(2)),
+              Long.parseLong(jobs.group(3))));
+    }
+    if (text.startsWith("keys ")) {
+      return Optional.of(new Hint.Keys(text.substring("keys ".length())));
+    }
+    return Stream.<Hint>of(Hint.Other.values())
+        .filter(other -> other.toString().equalsIgnoreCase(text))
+        .findFirst();
   }
 
   private static String channel(Session session) {

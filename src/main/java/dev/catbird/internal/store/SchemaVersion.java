@@ -25,7 +25,7 @@ final class SchemaVersion {
   /** The installed version, or 0. */
   int read(Session session) {
     return session.test(EXISTS, schema.qualify("cb_version"))
-        ? session.one(READ, row -> row.getInt(1))
+        ? session.first(READ, row -> row.getInt(1)).orElseThrow(this::unseen)
         : 0;
   }
 
@@ -54,6 +54,12 @@ final class SchemaVersion {
               .formatted(
                   schema.quoted(), found, MigrationScript.latest(), MigrationScript.latest()));
     }
+  }
+
+  private SchemaException unseen() {
+    return new SchemaException(
+        "Schema %s was migrated after this transaction's snapshot was taken. Begin a new transaction."
+            .formatted(schema.quoted()));
   }
 
   void forget() {

@@ -67,9 +67,14 @@ public final class Session {
     return connection;
   }
 
-  /** This connection with nothing around its statements, for one that needs no setting of ours. */
+  /** This session for a statement that needs neither our planner settings nor our isolation. */
   Session bare() {
     return next == later ? new Session(connection, schema, Frame.NONE) : this;
+  }
+
+  /** This session for a function that brings its own planner settings. */
+  Session unplanned() {
+    return next == PlannerSettings.BORROWED ? bare() : this;
   }
 
   /** Runs work in the transaction that this session's first frame begins, and commits it. */

@@ -25,4 +25,24 @@ public interface Sessions {
       return true;
     };
   }
+
+  /** A transaction of ours that is open already, for code that could also begin its own. */
+  static Sessions within(Session session) {
+    return new Sessions() {
+      @Override
+      public <T> T run(Function<Session, T> work) {
+        return work.apply(session);
+      }
+
+      @Override
+      public <T> T atomically(Function<Session, T> work) {
+        return work.apply(session);
+      }
+
+      @Override
+      public boolean commitsAtOnce() {
+        return false;
+      }
+    };
+  }
 }

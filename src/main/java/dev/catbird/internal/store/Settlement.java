@@ -11,6 +11,8 @@ public interface Settlement {
     FAIL,
     /** The job fails without having been tried. */
     REFUSE,
+    /** The job ends, as was asked while it was claimed. */
+    CANCEL,
     /** The job goes back, never started. */
     RELEASE,
     /** The job goes back, its handler cut short, with no attempt used. */
@@ -24,4 +26,10 @@ public interface Settlement {
 
   /** For the kinds that fail: the text to record. */
   String errorText();
+
+  /** For the kinds that fail the job: whether it keeps its ordering key closed. */
+  boolean holdsKey();
+
+  /** For {@code COMPLETE}: what the handler added. */
+  Effects effects();
 }

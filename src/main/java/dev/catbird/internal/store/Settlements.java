@@ -47,7 +47,7 @@ public final class Settlements {
         AND state::text = ?""";
 
   /** The jobs whose claims still held, and where those that will run again now lie. */
-  public record Written(Set<Long> ids, List<Hint> hints) {}
+  public record Written(Set<Long> ids, List<Hint.Jobs> hints) {}
 
   private Settlements() {}
 
@@ -55,7 +55,8 @@ public final class Settlements {
     long[] ids = Columns.longs(jobs, job -> job.claim().id());
     long[] tokens = Columns.longs(jobs, job -> job.claim().token());
     return switch (kind) {
-      case COMPLETE -> sessions.run(s -> end(s, ids, tokens, "COMPLETED", 1, false));
+      case COMPLETE -> withEffects(sessions, jobs, s -> end(s, ids, tokens, "COMPLETED", 1, false));
+      case CANCEL -> sessions.run(s -> end(s, ids, tokens, "CANCELLED", 0, false));
       case FAIL -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 1, false));
       case REFUSE -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 0, false));
       case RETRY ->
@@ -74,13 +75,15 @@ public final class Settlements {
    */
   public static boolean complete(Session session, ClaimedJob job, boolean mustHold) {
     long[] id = {job.id()};
-    return !end(session, id, new long[] {job.token()}, "COMPLETED", 1, mustHold).ids().isEmpty();
+    return !end(session.unplanned(), id, new long[] {job.token()}, "COMPLETED", 1, mustHold)
+        .ids()
+        .isEmpty();
   }
 
   /** Those of the jobs that reached {@code state} under the very claims that are given. */
-  public static Set<Long> endedBy(Session session, List<? extends Settlement> jobs, String state) {
-    long[] ids = Columns.longs(jobs, job -> job.claim().id());
-    long[] tokens = Columns.longs(jobs, job -> job.claim().token());
+  public static Set<Long> endedBy(Session session, List<ClaimedJob> jobs, String state) {
+    long[] ids = Columns.longs(jobs, ClaimedJob::id);
+    long[] tokens = Columns.longs(jobs, ClaimedJob::token);
     return new HashSet<>(session.longs(ENDED_BY, ids, tokens, ids, state));
   }
 
@@ -93,7 +96,7 @@ public final class Settlements {
 
   private static Written giveBack(Session session, String sql, Object... arguments) {
     Set<Long> ids = new HashSet<>();
-    List<Hint> hints =
+    List<Hint.Jobs> hints =
         session.list(
             sql,
             row -> {
@@ -104,13 +107,41 @@ public final class Settlements {
     return new Written(ids, hints);
   }
 
+  private static List<Settlement> held(List<? extends Settlement> jobs, Written written) {
+    List<Settlement> held = new ArrayList<>(jobs);
+    held.removeIf(job -> !written.ids().contains(job.claim().id()));
+    return held;
+  }
+
+  private static Written withEffects(
+      Sessions sessions, List<? extends Settlement> jobs, Function<Session, Written> write) {
+    if (jobs.stream().allMatch(job -> job.effects().isEmpty())) {
+      return sessions.run(write);
+    }
+    return sessions.atomically(
+        session -> {
+          Written written = write.apply(session);
+          List<Effects> effects = held(jobs, written).stream().map(Settlement::effects).toList();
+
+          Effects.write(Sessions.within(session), effects);
+          return written;
+        });
+  }
+
   private static Written withErrors(
       Sessions sessions, List<? extends Settlement> jobs, Function<Session, Written> write) {
     return sessions.atomically(
         session -> {
           Written written = write.apply(session);
-          List<Settlement> held = new ArrayList<>(jobs);
-          held.removeIf(job -> !written.ids().contains(job.claim().id()));
+          List<Settlement> held = held(jobs, written);
+          long[] holders =
+              held.stream()
+                  .filter(Settlement::holdsKey)
+                  .mapToLong(job -> job.claim().id())
+                  .toArray();
+          if (holders.length > 0) {
+            Keys.hold(session, holders);
+          }
           session.execute(
               RECORD_ERRORS,
               Columns.longs(held, job -> job.claim().id()),

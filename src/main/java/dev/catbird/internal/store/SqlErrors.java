@@ -25,7 +25,8 @@ public final class SqlErrors {
 
   static CatbirdException translate(SQLException e, Schema schema) {
     return switch (Objects.requireNonNullElse(e.getSQLState(), "")) {
-      case CLAIM_LOST -> new ClaimLostException("The job is no longer this runtime's.");
+      case CLAIM_LOST ->
+          new ClaimLostException("The claim was lost to another process, or has ended.");
       case UNDEFINED_SCHEMA -> SchemaVersion.missing(schema);
       default -> new DatabaseException(describe(e), e);
     };

@@ -11,8 +11,8 @@ record UserConnection(Connection connection, SchemaVersion version, Frame openin
 
   @Override
   public <T> T run(Function<Session, T> work) {
-    Session session = new Session(connection, version.schema(), Frame.NONE);
-    version.verifyOnce(session);
+    Session session = new Session(connection, version.schema(), PlannerSettings.BORROWED);
+    version.verifyOnce(session.bare());
     return work.apply(session);
   }
 

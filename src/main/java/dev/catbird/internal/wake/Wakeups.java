@@ -3,10 +3,12 @@ package dev.catbird.internal.wake;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
@@ -19,6 +21,7 @@ public final class Wakeups {
   private final long sender = ThreadLocalRandom.current().nextLong(1, 1_000_000_000_000_000_000L);
   private final List<Consumer<Hint>> runtimes = new CopyOnWriteArrayList<>();
   private final Map<String, NotifyThrottle> throttles = new ConcurrentHashMap<>();
+  private final NotifyThrottle streamThrottle = new NotifyThrottle();
 
   /** Marks the notifications whose hints were also delivered here, so that they can be skipped. */
   public long sender() {
@@ -42,28 +45,42 @@ public final class Wakeups {
     return throttles.computeIfAbsent(queue, name -> new NotifyThrottle()).pass(System.nanoTime());
   }
 
-  public void deliver(Collection<Hint> hints) {
+  /** The sender to notify as, if a write to the stream should notify at all. */
+  public OptionalLong streamSender(Sessions sessions) {
+    return senderIf(streamThrottle.pass(System.nanoTime()), sessions);
+  }
+
+  /**
+   * An open transaction's hint comes back to this process too, since only it knows of the commit.
+   */
+  public OptionalLong senderIf(boolean notify, Sessions sessions) {
+    return notify
+        ? OptionalLong.of(sessions.commitsAtOnce() ? sender : Notifications.NOBODY)
+        : OptionalLong.empty();
+  }
+
+  public void deliver(Collection<? extends Hint> hints) {
     for (Consumer<Hint> runtime : runtimes) {
       hints.forEach(runtime);
     }
   }
 
   /** Tells every process of jobs that have been committed. */
-  public void announce(Session session, Collection<Hint> hints) {
+  public void announce(Session session, Collection<Hint.Jobs> hints) {
     if (!hints.isEmpty()) {
-      Collection<Hint> earliest = earliest(hints);
+      Collection<Hint.Jobs> earliest = earliest(hints);
       deliver(earliest);
       Notifications.send(session, sender, earliest);
     }
   }
 
   /** Of each lane's hints, the first that is due and the first that is not: they cover the rest. */
-  public static Collection<Hint> earliest(Collection<Hint> hints) {
+  public static Collection<Hint.Jobs> earliest(Collection<Hint.Jobs> hints) {
     if (hints.size() == 1) {
       return hints;
     }
-    Map<Lane, Hint> earliest = new HashMap<>();
-    for (Hint hint : hints) {
+    Map<Lane, Hint.Jobs> earliest = new HashMap<>();
+    for (Hint.Jobs hint : hints) {
       earliest.merge(
           new Lane(hint.queue(), hint.from().priority(), hint.waitMicros() == 0),
           hint,

@@ -1,19 +1,31 @@
 package dev.catbird.internal.worker;
 
 import dev.catbird.error.ClaimLostException;
+import dev.catbird.error.DatabaseException;
 import dev.catbird.error.HandlerTimeoutException;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
+import dev.catbird.internal.client.StoredMessage;
+import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.Effects;
+import dev.catbird.internal.store.HandlerTransaction;
+import dev.catbird.internal.store.MessageRow;
 import dev.catbird.internal.store.Micros;
-import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.Settlement;
 import dev.catbird.internal.store.Settlements;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
+import dev.catbird.stream.Message;
+import dev.catbird.stream.NewMessage;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +53,7 @@ public final class Attempt<T> implements Job<T> {
   private @Nullable Outcome stopped;
   private long stoppedAt;
   private @Nullable Runnable onAbandon;
+  private @Nullable Additions additions;
 
   Attempt(
       ClaimedJob claim,
@@ -68,11 +81,11 @@ public final class Attempt<T> implements Job<T> {
   }
 
   @Override
-  @SuppressWarnings({"unchecked", "NullAway"}) // Null only where T is Void.
   public T payload() {
     T decoded = payload;
     if (decoded == null) {
-      decoded = (T) installation.payloads().decode(type(), claim.payload(), type().payloadType());
+      decoded =
+          installation.payloads().decode(type(), claim.body().payload(), type().payloadType());
       payload = decoded;
     }
     return decoded;
@@ -80,7 +93,7 @@ public final class Attempt<T> implements Job<T> {
 
   @Override
   public Map<String, String> headers() {
-    return Payloads.decodeHeaders(claim.headers());
+    return Payloads.decodeHeaders(claim.body().headers());
   }
 
   @Override
@@ -99,19 +112,91 @@ public final class Attempt<T> implements Job<T> {
   }
 
   @Override
+  public Optional<Message> message() {
+    return Optional.ofNullable(claim.shared())
+        .map(envelope -> new StoredMessage(envelope, claim.body(), installation.payloads()));
+  }
+
+  @Override
+  public void publish(NewMessage message) {
+    MessageRow row = installation.payloads().row(message);
+    add(added -> added.publish(row));
+  }
+
+  @Override
   public String toString() {
     return "Job " + id() + " of type \"" + type().name() + "\"";
   }
 
-  /** Writes the completion in a transaction. With {@code mustHold} a lost claim aborts it. */
-  public void complete(Session session, boolean mustHold) {
-    if (!isRunning() || !Settlements.complete(session, claim, mustHold)) {
-      throw new ClaimLostException(
-          this
-              + " is no longer this handler's to complete: it has ended, timed out or been taken"
-              + " over. Roll the transaction back.");
+  /** Writes the completion in the user's transaction, which a lost claim leaves usable. */
+  public void complete(Sessions transaction) {
+    if (!isRunning() || !transaction.run(session -> Settlements.complete(session, claim, false))) {
+      throw claimLost();
     }
     completionWritten = true;
+    writeEffects(transaction);
+  }
+
+  /** Writes the completion and commits, or throws and does neither. */
+  void completeAndCommit(HandlerTransaction transaction) {
+    // The handler may have called complete itself, and a savepoint may have undone that since.
+    if (isCompletedIn(transaction.sessions())) {
+      transaction.commit();
+    } else if (isRunning()) {
+      writeEffects(transaction.sessions());
+      transaction.commitWith(session -> Settlements.complete(session, claim, true));
+    } else {
+      throw claimLost();
+    }
+    completionWritten = true;
+    completionCommitted = true;
+  }
+
+  /**
+   * Once the handler has returned: finds out whether a transaction of its own completed the job.
+   */
+  void confirmCompletion() {
+    try {
+      completionCommitted = completionCommitted || isCompletedIn(installation.database());
+    } catch (DatabaseException e) {
+      // The failure that follows is fenced: if the job did complete, it finds no row.
+      worker.report(e);
+    }
+  }
+
+  private boolean isCompletedIn(Sessions sessions) {
+    return completionWritten
+        && !sessions
+            .run(session -> Settlements.endedBy(session, List.of(claim), "COMPLETED"))
+            .isEmpty();
+  }
+
+  synchronized Effects effects() {
+    return additions == null ? Effects.NONE : additions.effects();
+  }
+
+  private void writeEffects(Sessions transaction) {
+
+    Effects.write(transaction, List.of(effects()));
+  }
+
+  private synchronized void add(Consumer<Additions> addition) {
+    if (completionWritten || thread == null) {
+      throw new IllegalStateException(
+          this
+              + (completionWritten ? " has been completed" : " is not running")
+              + ", so nothing can be added to it.");
+    }
+    if (additions == null) {
+      additions = new Additions();
+    }
+    addition.accept(additions);
+  }
+
+  private ClaimLostException claimLost() {
+    return new ClaimLostException(
+        this
+            + " is no longer this handler's to complete: it has ended, timed out or been taken over. Roll the transaction back.");
   }
 
   ClaimedJob claim() {
@@ -141,10 +226,6 @@ public final class Attempt<T> implements Job<T> {
 
   boolean completionCommitted() {
     return completionCommitted;
-  }
-
-  void committed() {
-    completionCommitted = true;
   }
 
   synchronized long nanosTaken() {
@@ -206,6 +287,10 @@ public final class Attempt<T> implements Job<T> {
   /** Ends an attempt whose handler was stopped and has not returned; otherwise null. */
   synchronized @Nullable Outcome abandonIfStuck(long now) {
     if (thread == null || stopped == null || now - stoppedAt < TIME_TO_STOP) {
+      return null;
+    }
+    // A cancelled job keeps its key and slot for as long as its handler runs, up to its timeout.
+    if (stopped.kind() == Settlement.Kind.CANCEL && now - startedAt < type().timeout().toNanos()) {
       return null;
     }
     if (onAbandon != null) {

@@ -3,6 +3,7 @@ package dev.catbird.internal.worker;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Claims;
@@ -33,6 +34,7 @@ final class ClaimLoop {
   private final Shared shared;
   private final Database database;
   private final Loop loop;
+  private final Gate gate;
   private final Lanes lanes = new Lanes();
   private final List<Doubt> doubts = new CopyOnWriteArrayList<>();
   private final AtomicReference<Place> suspect = new AtomicReference<>();
@@ -43,6 +45,7 @@ final class ClaimLoop {
     this.shared = shared;
     // Half, so that the jobs of a claim whose reply was lost run within the claim duration.
     this.database = shared.installation().database().impatient(claimDuration.dividedBy(2));
+    this.gate = new Gate(queue, shared.upkeepDatabase(), shared.installation().wakeups());
     this.loop = shared.supervisor().loop("claims of " + queue, this::step);
   }
 
@@ -50,7 +53,13 @@ final class ClaimLoop {
     return loop;
   }
 
-  void hint(Hint hint) {
+  /** {@code hinted} is false if the cause is known to have been committed. */
+  void openKeys(boolean hinted) {
+    gate.want(hinted);
+    loop.wake();
+  }
+
+  void hint(Hint.Jobs hint) {
     lanes.offer(hint.from(), System.nanoTime(), MICROSECONDS.toNanos(hint.waitMicros()));
     loop.wake();
   }
@@ -72,12 +81,17 @@ final class ClaimLoop {
 
   private long step() {
     undoDoubts();
+    long untilGate = gate.run();
+    return Math.min(untilGate, claimIfDue());
+  }
+
+  private long claimIfDue() {
     Lease lease = worker.lease();
     long wait = lanes.nanosUntilNext(System.nanoTime());
     if (wait > 0 && suspect.get() == null) {
       return hasDoubts() ? Math.min(wait, LOOK_AGAIN) : wait;
     }
-    Limits limits = lease.lapsed ? null : worker.capacity().reserve(worker.pool().size());
+    Limits limits = lease.isLapsed() ? null : worker.capacity().reserve(worker.pool().size());
     if (limits == null) {
       return LOOK_AGAIN;
     }
@@ -105,7 +119,8 @@ final class ClaimLoop {
             || jobs.stream().mapToLong(ClaimedJob::size).sum() >= limits.bytes();
     lanes.advance(taken, jobs.stream().map(ClaimedJob::place).toList(), full, System.nanoTime());
     // Jobs that trickle in are left to gather: claiming each alone would slow their writers down.
-    if (!full && jobs.size() > 1) {
+    // Keyed jobs come no faster than their predecessors end, so a wait would gather nothing.
+    if (!full && jobs.size() > 1 && !jobs.get(0).keyed()) {
       loop.pause(Math.min(SLOWEST_PACE, jobs.size() * PACE_PER_JOB));
     }
   }
@@ -138,7 +153,7 @@ final class ClaimLoop {
                 try {
                   return Claims.claim(session, claimant(lease), token, from, limits);
                 } catch (RuntimeException | Error e) {
-                  lease.epoch++;
+                  lease.raiseEpoch();
                   doubts.add(new Doubt(lease, token));
                   throw e;
                 }
@@ -170,6 +185,6 @@ final class ClaimLoop {
   }
 
   private Claimant claimant(Lease lease) {
-    return new Claimant(lease.workerId, lease.epoch, worker.queue().name(), worker.typeNames());
+    return new Claimant(lease.workerId(), lease.epoch(), worker.queue().name(), worker.typeNames());
   }
 }

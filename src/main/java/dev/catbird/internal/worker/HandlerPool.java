@@ -1,5 +1,6 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.internal.loop.Supervisor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +72,11 @@ final class HandlerPool {
     return taken;
   }
 
+  /** Takes out the waiting jobs that match, wherever they are. */
+  List<Attempt<?>> remove(Predicate<Attempt<?>> which) {
+    return buffer.stream().filter(which).toList().stream().filter(buffer::remove).toList();
+  }
+
   List<Attempt<?>> running() {
     List<Attempt<?>> jobs = new ArrayList<>();
     for (Slot slot : slots) {
@@ -121,7 +127,9 @@ final class HandlerPool {
     slots.add(slot);
     recruiting = true;
     try {
-      Objects.requireNonNull(threads.newThread(slot), "The thread factory made no thread.").start();
+      Objects.requireNonNull(
+              threads.newThread(Supervisor.owned(slot)), "The thread factory made no thread.")
+          .start();
     } catch (RuntimeException | Error e) {
       slots.remove(slot);
       recruiting = false;

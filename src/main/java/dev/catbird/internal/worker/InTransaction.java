@@ -20,14 +20,7 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
       handler.handle(job, tx.connection());
       // On a virtual thread, an interrupt that the handler left would close the socket.
       Thread.interrupted();
-      if (attempt.completionWritten()) {
-        // The handler's own call of complete may have been on another connection, or undone by a
-        // savepoint. The settler finds out.
-        tx.commit();
-      } else {
-        tx.commitWith(session -> attempt.complete(session, true));
-        attempt.committed();
-      }
+      attempt.completeAndCommit(tx);
     }
   }
 

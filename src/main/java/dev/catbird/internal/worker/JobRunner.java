@@ -34,12 +34,22 @@ final class JobRunner {
       JobMdc.enter(job);
       outcome = attempt(job);
     } catch (Throwable e) {
-      outcome = failure(job, e);
+      outcome = threw(job, e);
     }
-    outcome = job.end(job.completionCommitted() ? Outcome.of(job, Kind.COMPLETE) : outcome);
+    Outcome counting = job.end(outcome);
     Thread.interrupted();
     JobMdc.leave();
-    return outcome;
+    return counting;
+  }
+
+  private Outcome threw(Attempt<?> job, Throwable error) {
+    Thread.interrupted();
+    job.confirmCompletion();
+    if (!job.completionCommitted()) {
+      return failure(job, error);
+    }
+    events.threwAfterCompletion(job, error);
+    return Outcome.of(job, Kind.COMPLETE);
   }
 
   Outcome failure(Attempt<?> job, Throwable error) {
@@ -62,8 +72,9 @@ final class JobRunner {
     }
     events.started(job);
     proceed(job, 0);
+    Thread.interrupted();
+    job.confirmCompletion();
     if (job.completionWritten() && !job.completionCommitted()) {
-      // Fenced like any write: if the handler's transaction did commit, this finds no row.
       return failure(
           job,
           new CatbirdException(

@@ -1,6 +1,8 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.internal.report.ErrorText;
 import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Settlement;
 import java.time.Duration;
@@ -27,5 +29,15 @@ record Outcome(
   @Override
   public long delayMicros() {
     return Micros.of(delay);
+  }
+
+  @Override
+  public boolean holdsKey() {
+    return kind != Kind.RETRY && claim().keyed() && !job.type().freesKeyOnFailure();
+  }
+
+  @Override
+  public Effects effects() {
+    return job.effects();
   }
 }

@@ -1,7 +1,10 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.internal.lease.Lease;
+import dev.catbird.internal.lease.Leaseholder;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.Heartbeats;
 import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.job.Queue;
 import java.util.ArrayList;
@@ -16,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 /** One queue in one runtime: passes its jobs from the claim loop to handlers, and on to settle. */
-final class QueueWorker {
+final class QueueWorker implements Leaseholder {
   /** A claimed job that waits this long for a handler goes back, for another process to take. */
   private static final long LONGEST_BUFFERED = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -71,7 +74,23 @@ final class QueueWorker {
     return pool;
   }
 
-  Lease lease() {
+  @Override
+  public Heartbeats.Terms terms() {
+    return new Heartbeats.Terms(queue.name(), queue.claimDuration());
+  }
+
+  @Override
+  public boolean ownsNothing() {
+    return capacity.allSettled() && claims.isSettled();
+  }
+
+  @Override
+  public String toString() {
+    return queue.toString();
+  }
+
+  @Override
+  public Lease lease() {
     return lease;
   }
 
@@ -79,14 +98,15 @@ final class QueueWorker {
     return lastClaim;
   }
 
-  void leased(long workerId) {
-    lease = new Lease(workerId);
+  @Override
+  public void leased(Lease next) {
+    lease = next;
     claims.loop().wake();
   }
 
   /** The queue's jobs are another process's by now, so their handlers are interrupted. */
-  void lapse() {
-    lease.lapsed = true;
+  @Override
+  public void lapsed() {
     release(job -> true);
     for (Attempt<?> job : pool.running()) {
       // One that completed itself holds its row's lock, was not taken over, and may yet commit.
@@ -110,6 +130,16 @@ final class QueueWorker {
     pool.offer(jobs);
     if (stopping) {
       release(job -> true);
+    }
+  }
+
+  /** Interrupts those of these jobs that run here. They keep their slots until they return. */
+  void cancel(Set<Long> ids) {
+    pool.remove(job -> ids.contains(job.id())).forEach(job -> finish(Outcome.of(job, Kind.CANCEL)));
+    for (Attempt<?> job : pool.running()) {
+      if (ids.contains(job.id())) {
+        job.stop(Outcome.of(job, Kind.CANCEL));
+      }
     }
   }
 
@@ -143,6 +173,9 @@ final class QueueWorker {
       shared.suspectPermit().release();
       claims.suspectAt(job.claim().place());
     }
+    if (job.claim().keyed()) {
+      claims.openKeys(false);
+    }
     capacity.settled(job.claim());
   }
 
@@ -154,8 +187,12 @@ final class QueueWorker {
     long started = System.nanoTime();
     // After a freeze, a buffered job may be running elsewhere before the heartbeat finds out.
     boolean stale = started - job.claimedAt() > queue.claimDuration().toNanos() / 2;
-    if (stopping || stale || job.lease().lapsed) {
+    if (stopping || stale || job.lease().isLapsed()) {
       finish(Outcome.of(job, Kind.RELEASE));
+      return;
+    }
+    if (job.claim().cancelRequested()) {
+      finish(Outcome.of(job, Kind.CANCEL));
       return;
     }
     Outcome outcome = shared.runner().run(job, started);

@@ -6,10 +6,12 @@ import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.Claims;
 import dev.catbird.internal.store.Claims.Head;
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Session;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * The polling underneath the wake-ups: one statement looks at all of a runtime's queues from their
@@ -26,10 +28,12 @@ final class Scout implements Step {
   private final Database database;
   private final Map<String, QueueWorker> workers;
   private final List<String> types;
+  private final Consumer<Hint> onHint;
   private long lastCost;
   private long cost;
 
-  Scout(Database database, Map<String, QueueWorker> workers) {
+  Scout(Database database, Map<String, QueueWorker> workers, Consumer<Hint> onHint) {
+    this.onHint = onHint;
     this.database = database;
     this.workers = workers;
     this.types = workers.values().stream().flatMap(worker -> worker.typeNames().stream()).toList();
@@ -38,11 +42,10 @@ final class Scout implements Step {
   @Override
   public long run() {
     for (Head head : database.run(this::survey)) {
-      ClaimLoop claims = Objects.requireNonNull(workers.get(head.hint().queue())).claims();
-      if (head.suspect()) {
-        claims.suspectAt(head.hint().from());
+      if (head.suspect() && head.hint() instanceof Hint.Jobs jobs) {
+        Objects.requireNonNull(workers.get(jobs.queue())).claims().suspectAt(jobs.from());
       }
-      claims.hint(head.hint());
+      onHint.accept(head.hint());
     }
     long idle = Long.MAX_VALUE;
     for (QueueWorker worker : workers.values()) {

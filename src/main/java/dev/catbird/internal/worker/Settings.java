@@ -2,17 +2,13 @@ package dev.catbird.internal.worker;
 
 import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.Queue;
-import dev.catbird.job.RuntimeListener;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that a runtime was built with, checked. */
+/** The queues that a runtime serves and the user's code for their jobs, checked. */
 public record Settings(
     List<Queue> queues,
     List<Registration<?>> registrations,
-    List<RuntimeListener> listeners,
     List<JobInterceptor> interceptors,
-    @Nullable ThreadFactory threadFactory,
-    @Nullable DataSource directDataSource) {}
+    @Nullable ThreadFactory threadFactory) {}

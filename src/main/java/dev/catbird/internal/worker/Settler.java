@@ -7,6 +7,7 @@ import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.internal.store.Settlements;
@@ -168,11 +169,12 @@ final class Settler {
 
   /** The row was gone. That is our own doing if the handler committed, or a reply was lost. */
   private void inquire(List<Outcome> missed) {
-    Set<Long> completed = database.run(s -> Settlements.endedBy(s, missed, "COMPLETED"));
+    List<ClaimedJob> claims = missed.stream().map(Outcome::claim).toList();
+    Set<Long> completed = database.run(s -> Settlements.endedBy(s, claims, "COMPLETED"));
     Set<Long> failed =
         completed.size() == missed.size()
             ? Set.of()
-            : database.run(s -> Settlements.endedBy(s, missed, "FAILED"));
+            : database.run(s -> Settlements.endedBy(s, claims, "FAILED"));
     for (Outcome outcome : missed) {
       if (completed.contains(outcome.job().id())) {
         events.completed(outcome.job());
@@ -186,6 +188,9 @@ final class Settler {
   }
 
   private void done(Outcome outcome) {
+    if (!outcome.effects().messages().isEmpty()) {
+      installation.sequencer().announce();
+    }
     installation.watch().ended(outcome.job().id());
     outcome.job().worker().settled(outcome.job());
   }

@@ -1,10 +1,10 @@
-package dev.catbird.internal.worker;
+package dev.catbird.internal.report;
 
 import java.io.PrintWriter;
 import java.io.Writer;
 
 /** An exception as text that PostgreSQL can store: of a bounded size, and without a NUL. */
-final class ErrorText {
+public final class ErrorText {
   static final int MAX_LENGTH = 8192;
 
   /** So that a huge message leaves room for the stack trace and the causes. */
@@ -14,7 +14,7 @@ final class ErrorText {
 
   private ErrorText() {}
 
-  static String of(Throwable error) {
+  public static String of(Throwable error) {
     StringBuilder text = new StringBuilder();
     try {
       error.printStackTrace(

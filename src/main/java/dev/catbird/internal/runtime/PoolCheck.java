@@ -1,4 +1,4 @@
-package dev.catbird.internal.worker;
+package dev.catbird.internal.runtime;
 
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.DatabaseException;

@@ -1,0 +1,148 @@
+package dev.catbird.internal.runtime;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.catbird.error.CatbirdException;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.lease.Heartbeat;
+import dev.catbird.internal.lease.Leaseholder;
+import dev.catbird.internal.lease.Part;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.report.Listeners;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.stream.Consumers;
+import dev.catbird.internal.upkeep.Retention;
+import dev.catbird.internal.upkeep.Takeover;
+import dev.catbird.internal.wake.Listener;
+import dev.catbird.internal.worker.Workers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import javax.sql.DataSource;
+
+/** Puts a runtime's parts together, starts them, and stops them in the right order. */
+public final class Engine {
+  private static final long PATROL_INTERVAL = MILLISECONDS.toNanos(50);
+
+  /** After the grace period: for interrupted handlers to return and outcomes to be written. */
+  private static final long TIME_TO_SETTLE = SECONDS.toNanos(3);
+
+  private final Installation installation;
+  private final Supervisor supervisor;
+  private final List<Part> parts;
+  private final List<Leaseholder> leaseholders = new ArrayList<>();
+  private final List<Loop> loops = new ArrayList<>();
+  private final Listener listener;
+  private final Heartbeat heartbeat;
+  private final Consumer<Hint> onHint = this::route;
+
+  public Engine(Installation installation, Plan plan) {
+    this.installation = installation;
+    Listeners listeners = new Listeners(plan.listeners());
+    this.supervisor = new Supervisor(listeners::error);
+    this.parts =
+        List.of(
+            new Workers(installation, plan.jobs(), supervisor, listeners),
+            new Consumers(installation, plan.subscriptions(), supervisor, listeners));
+    for (Part part : parts) {
+      leaseholders.addAll(part.leaseholders());
+      loops.addAll(part.loops());
+    }
+
+    Duration beat = Heartbeat.interval(leaseholders);
+    DataSource direct = plan.directDataSource();
+    Database database = installation.database();
+    Database reserved =
+        (direct == null ? database : database.through(direct)).impatient(beat.multipliedBy(2));
+    this.listener = new Listener(reserved, direct != null, installation.wakeups().sender(), onHint);
+    this.heartbeat = new Heartbeat(listener.connection(), leaseholders);
+
+    Database upkeep = database.impatient(Duration.ofSeconds(60));
+    loops.add(supervisor.loop("heartbeat", heartbeat));
+    loops.add(supervisor.loop("listener", listener));
+    loops.add(supervisor.loop("takeover", new Takeover(upkeep, installation.wakeups(), beat)));
+    loops.add(
+        supervisor.loop(
+            "retention", new Retention(upkeep, plan.jobs().queues(), plan.streamRetention())));
+    loops.add(supervisor.loop("watchdog", this::patrol).keepingJvmAlive());
+  }
+
+  public void start() throws InterruptedException {
+    installation.database().verify();
+    boolean started = false;
+    try {
+      listener.connection().run(session -> true);
+      PoolCheck.requireSecondConnection(installation.database());
+      parts.forEach(Part::declare);
+      heartbeat.register(leaseholders);
+      started = true;
+    } finally {
+      if (!started) {
+        listener.close(session -> {});
+      }
+    }
+    installation.wakeups().subscribe(onHint);
+    loops.forEach(Loop::start);
+    parts.forEach(Part::started);
+  }
+
+  public void stopTaking() {
+    parts.forEach(Part::stopTaking);
+  }
+
+  /**
+   * After {@link #stopTaking}: stops, and says whether every running handler finished by itself.
+   *
+   * @param graceOver says when handlers that are still running are to be interrupted
+   */
+  public boolean stop(BooleanSupplier graceOver) throws InterruptedException {
+    boolean graceful = awaitAll(Part::isIdle, graceOver);
+    long deadline = System.nanoTime() + TIME_TO_SETTLE;
+    awaitAll(Part::windDown, () -> System.nanoTime() - deadline > 0);
+
+    installation.wakeups().unsubscribe(onHint);
+    loops.forEach(Loop::stop);
+    long lastCall = System.nanoTime() + MILLISECONDS.toNanos(500);
+    for (Loop loop : loops) {
+      loop.stopBy(lastCall);
+    }
+    try {
+      listener.close(heartbeat::retire);
+    } catch (CatbirdException e) {
+      // The leases lapse by themselves.
+      supervisor.report("shutdown", e);
+    }
+    for (Part part : parts) {
+      part.close();
+    }
+    return graceful;
+  }
+
+  private boolean awaitAll(Predicate<Part> condition, BooleanSupplier giveUp)
+      throws InterruptedException {
+    // Not allMatch, which would stop asking at the first part that says no.
+    while (parts.stream().filter(condition).count() < parts.size()) {
+      if (giveUp.getAsBoolean()) {
+        return false;
+      }
+      Thread.sleep(2);
+    }
+    return true;
+  }
+
+  private void route(Hint hint) {
+    parts.forEach(part -> part.hint(hint));
+  }
+
+  private long patrol() {
+    long now = System.nanoTime();
+    parts.forEach(part -> part.patrol(now));
+    return PATROL_INTERVAL;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.catbird.internal.runtime;
+
+import dev.catbird.internal.stream.Subscribed;
+import dev.catbird.internal.worker.Settings;
+import dev.catbird.job.RuntimeListener;
+import java.time.Duration;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that a runtime was built with. */
+public record Plan(
+    Settings jobs,
+    List<Subscribed> subscriptions,
+    List<RuntimeListener> listeners,
+    @Nullable Duration streamRetention,
+    @Nullable DataSource directDataSource) {}

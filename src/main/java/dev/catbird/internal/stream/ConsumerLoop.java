@@ -1,0 +1,307 @@
+package dev.catbird.internal.stream;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.catbird.error.ClaimLostException;
+import dev.catbird.error.HandlerTimeoutException;
+import dev.catbird.error.PositionExpiredException;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.lease.Lease;
+import dev.catbird.internal.lease.Leaseholder;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.report.ErrorText;
+import dev.catbird.internal.report.Listeners;
+import dev.catbird.internal.report.SafeLog;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Heartbeats;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.StreamReads;
+import dev.catbird.internal.store.Subscriptions;
+import dev.catbird.stream.Subscription;
+import dev.catbird.stream.internal.Patterns;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/** One subscription in one runtime: waits for its turn, then reads, delivers and acknowledges. */
+final class ConsumerLoop implements Leaseholder {
+  private static final Logger LOG = LoggerFactory.getLogger("dev.catbird.subscriptions");
+  private static final long SLOWEST_CHECK = MILLISECONDS.toNanos(1000);
+
+  /** Jobs are made without reading a payload, so more at a time. */
+  private static final int JOBS_PER_BATCH = 5000;
+
+  private final Installation installation;
+  private final Database database;
+  private final Subscription subscription;
+  private final Patterns patterns;
+  private final Delivery delivery;
+  private final Listeners listeners;
+  private final Loop loop;
+  private final long checkInterval;
+  private final int largestBatch;
+  private volatile Lease lease = new Lease(0);
+  private volatile @Nullable Call call;
+  private volatile boolean stuck;
+  private volatile long streamEnd;
+
+  private @Nullable Hold hold;
+  private long nextCheck = System.nanoTime();
+  private long retryAt = nextCheck;
+  private int batchSize;
+
+  /** The cursor while it is ours. {@code scanned} runs ahead over messages that do not match. */
+  private record Hold(Lease lease, long stored, long scanned, int failures) {}
+
+  ConsumerLoop(
+      Installation installation,
+      Subscribed subscribed,
+      Supervisor supervisor,
+      Listeners listeners) {
+    this.installation = installation;
+    this.database = installation.database().impatient(Duration.ofSeconds(30));
+    this.subscription = subscribed.subscription();
+    this.patterns = Patterns.of(subscription.patterns());
+    this.delivery = subscribed.delivery();
+    this.listeners = listeners;
+    this.loop = supervisor.loop("consumer of " + subscription.name(), this::step);
+    this.checkInterval = Math.min(SLOWEST_CHECK, subscription.claimDuration().toNanos() / 5);
+    this.largestBatch =
+        delivery instanceof Delivery.Jobs ? JOBS_PER_BATCH : subscription.batchSize();
+    this.batchSize = largestBatch;
+  }
+
+  Loop loop() {
+    return loop;
+  }
+
+  /** Makes the cursor if this is the first time that its name is seen. */
+  void subscribe() {
+    Database patient = installation.database();
+    if (!patient.run(session -> Subscriptions.exists(session, subscription))) {
+      if (!subscription.startsFromOldest()) {
+        new Reader(installation, patient).catchUp();
+      }
+      patient.atomically(session -> Subscriptions.create(session, subscription));
+    }
+  }
+
+  void streamEndsAt(long last) {
+    if (last != streamEnd) {
+      streamEnd = last;
+      loop.wake();
+    }
+  }
+
+  void interrupt() {
+    stop(new ClaimLostException(subscription + " is no longer this runtime's."));
+  }
+
+  /** Stops a call that has run too long, and lets another process go on if it does not return. */
+  void patrol(long now) {
+    Call current = call;
+    if (current != null && now - current.startedAt() > subscription.timeout().toNanos()) {
+      current.stop(
+          new HandlerTimeoutException(
+              "%s ran past its timeout of %s. Raise it with withTimeout."
+                  .formatted(subscription, subscription.timeout())));
+    }
+    if (current != null && current.abandonIfStuck(now)) {
+      stuck = true;
+      LOG.warn(
+          "The consumer of {} ignores its interrupt. Another process may take over.", subscription);
+    }
+  }
+
+  boolean isStuck() {
+    return stuck;
+  }
+
+  @Override
+  public Heartbeats.Terms terms() {
+    return new Heartbeats.Terms(null, subscription.claimDuration());
+  }
+
+  @Override
+  public Lease lease() {
+    return lease;
+  }
+
+  @Override
+  public void leased(Lease next) {
+    lease = next;
+  }
+
+  @Override
+  public boolean wantsLease() {
+    return !stuck;
+  }
+
+  @Override
+  public void lapsed() {
+    interrupt();
+  }
+
+  @Override
+  public boolean ownsNothing() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return subscription.toString();
+  }
+
+  private void stop(RuntimeException reason) {
+    Call current = call;
+    if (current != null) {
+      current.stop(reason);
+    }
+  }
+
+  private long step() {
+    if (System.nanoTime() - nextCheck >= 0) {
+      check();
+    }
+    Hold held = hold;
+    long now = System.nanoTime();
+    if (held == null || held.lease().isLapsed() || held.scanned() >= streamEnd) {
+      return nextCheck - now;
+    }
+    if (retryAt - now > 0) {
+      return Math.min(retryAt - now, nextCheck - now);
+    }
+    StreamReads.Scan scan;
+    try {
+      scan =
+          StreamReads.read(
+              database, held.scanned(), batchSize, patterns, !(delivery instanceof Delivery.Jobs));
+    } catch (PositionExpiredException e) {
+      failed(held, e);
+      return 0;
+    }
+    if (scan.found().isEmpty()) {
+      hold = new Hold(held.lease(), held.stored(), scan.position(), held.failures());
+      return scan.position() >= streamEnd ? 0 : nextCheck - System.nanoTime();
+    }
+    deliver(held, scan);
+    return 0;
+  }
+
+  /** Takes the subscription if it is free, and notices if it was moved or lost. */
+  private void check() {
+    Hold before = hold;
+    hold = null;
+    Lease current = lease;
+    Optional<Subscriptions.State> state =
+        database.run(session -> Subscriptions.hold(session, subscription, current.workerId()));
+    if (state.isEmpty()) {
+      subscribe();
+      return;
+    }
+    nextCheck = System.nanoTime() + checkInterval;
+    if (!state.get().held()) {
+      return;
+    }
+    long position = state.get().position();
+    if (before == null || before.stored() != position) {
+      retryAt = before == null ? retryAt : System.nanoTime();
+    } else if (before.scanned() > position) {
+      // Written only now and then, but written: a cursor that stood still would hold retention
+      // back.
+      if (!acknowledged(
+          session ->
+              Subscriptions.acknowledge(
+                  session,
+                  subscription.name(),
+                  current.workerId(),
+                  before.stored(),
+                  before.scanned()))) {
+        return;
+      }
+      position = before.scanned();
+    }
+    hold = new Hold(current, position, position, state.get().failures());
+  }
+
+  private boolean acknowledged(Consumer<Session> acknowledge) {
+    try {
+      database.perform(acknowledge);
+      return true;
+    } catch (ClaimLostException e) {
+      return false;
+    }
+  }
+
+  private void deliver(Hold held, StreamReads.Scan scan) {
+    Call current = new Call();
+    call = current;
+    Throwable error = null;
+    try {
+      MDC.put("catbird.subscription", subscription.name());
+      delivery.deliver(new Batch(installation, scan, subscription.name(), held, current));
+    } catch (Throwable e) {
+      error = Objects.requireNonNullElse(current.stoppedBy(), e);
+    } finally {
+      call = null;
+      current.end();
+      stuck = false;
+      MDC.clear();
+    }
+    if (error == null) {
+      hold = new Hold(held.lease(), scan.position(), scan.position(), 0);
+      batchSize = Math.min(largestBatch, 2 * batchSize);
+    } else if (error instanceof ClaimLostException) {
+      hold = null;
+      nextCheck = System.nanoTime();
+    } else {
+      // Smaller batches get the messages before a bad one through, and leave the cursor right at
+      // it.
+      batchSize = Math.max(1, scan.found().size() / 4);
+      failed(held, error);
+    }
+  }
+
+  private void failed(Hold held, Throwable error) {
+    Duration backoff = Subscribed.backoff(subscription).delayAfter(held.failures() + 1);
+    retryAt = System.nanoTime() + backoff.toNanos();
+    // The acknowledgement may have committed all the same, so the cursor is read again.
+    hold = new Hold(held.lease(), held.stored(), held.stored(), held.failures());
+    nextCheck = System.nanoTime();
+    SafeLog.withCause(LOG.atWarn(), error).log(
+        "{} failed after position {}, and tries again in {} ms.",
+        subscription,
+        held.scanned(),
+        backoff.toMillis());
+    listeners.error("consumer of " + subscription.name(), error);
+    database.perform(
+        session ->
+            Subscriptions.fail(
+                session, subscription.name(), held.lease().workerId(), ErrorText.of(error)));
+  }
+
+  private record Batch(
+      Installation installation, StreamReads.Scan scan, String name, Hold hold, Call call)
+      implements Delivery.Batch {
+    @Override
+    public void acknowledge(Session session) {
+      RuntimeException reason = call.stoppedBy();
+      if (reason != null) {
+        throw reason;
+      }
+      Subscriptions.acknowledge(
+          session, name, hold.lease().workerId(), hold.stored(), scan.position());
+    }
+
+    @Override
+    public void onAbandon(Runnable tearDown) {
+      call.onAbandon(tearDown);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.catbird.internal.stream;
+
+import dev.catbird.internal.client.Enqueuer;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.StoredMessage;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Envelope;
+import dev.catbird.internal.store.HandlerTransaction;
+import dev.catbird.internal.store.Inserts;
+import dev.catbird.internal.store.JobInserts;
+import dev.catbird.internal.store.JobRow;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.StreamReads;
+import dev.catbird.internal.wake.Wakeups;
+import dev.catbird.job.JobType;
+import dev.catbird.job.NewJob;
+import dev.catbird.stream.Message;
+import dev.catbird.stream.MessagesHandler;
+import dev.catbird.stream.TransactionalMessagesHandler;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** What a subscription does with its next messages, before or together with acknowledging them. */
+public sealed interface Delivery {
+  /** One batch on its way. */
+  interface Batch {
+    Installation installation();
+
+    StreamReads.Scan scan();
+
+    /** Moves the cursor past the batch, or throws if it is no longer this consumer's to move. */
+    void acknowledge(Session session);
+
+    /** What must be torn down if the consumer is given up on. */
+    void onAbandon(Runnable tearDown);
+
+    default List<Message> messages() {
+      return StoredMessage.all(scan(), installation().payloads());
+    }
+  }
+
+  void deliver(Batch batch) throws Exception;
+
+  /** Calls the handler, then acknowledges: at least once. */
+  record Plain(MessagesHandler handler) implements Delivery {
+    @Override
+    public void deliver(Batch batch) throws Exception {
+      handler.handle(batch.messages());
+      Thread.interrupted();
+      batch.installation().database().perform(batch::acknowledge);
+    }
+  }
+
+  /** Commits the handler's writes with the cursor: exactly once. */
+  record Transactional(TransactionalMessagesHandler handler) implements Delivery {
+    @Override
+    public void deliver(Batch batch) throws Exception {
+      try (HandlerTransaction tx = new HandlerTransaction(batch.installation().database())) {
+        batch.onAbandon(tx::abort);
+        handler.handle(batch.messages(), tx.connection());
+        tx.commitWith(batch::acknowledge);
+      }
+    }
+  }
+
+  /** Commits a job for each message with the cursor. The jobs share the messages' bodies. */
+  record Jobs(JobType<?> type, boolean ordered) implements Delivery {
+    @Override
+    public void deliver(Batch batch) {
+      // A row that shares a message takes only the job's options, so this job needs no payload.
+      NewJob<Void> job = type.queue().jobType(type.name()).job();
+      List<JobRow> rows =
+          batch.scan().found().stream().map(found -> row(job, found.envelope())).toList();
+      Wakeups wakeups = batch.installation().wakeups();
+      Database database = batch.installation().database().impatient(Duration.ofSeconds(60));
+      OptionalLong sender = Enqueuer.sender(wakeups, database, rows);
+      Inserts.Added added =
+          database.atomically(
+              session -> {
+                batch.acknowledge(session);
+                return JobInserts.add(Sessions.within(session), rows, sender);
+              });
+      Enqueuer.wake(wakeups, rows, added.now());
+    }
+
+    private JobRow row(NewJob<?> job, Envelope message) {
+      return new JobRow(
+          ordered && message.key() != null ? job.withOrderingKey(message.key()) : job,
+          null,
+          message);
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.catbird.internal.worker;
+
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.lease.Leaseholder;
+import dev.catbird.internal.lease.Part;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Step;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.report.Listeners;
+import dev.catbird.internal.store.Cancellations;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobTypes;
+import dev.catbird.internal.store.Settlement;
+import dev.catbird.job.JobType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A runtime's part in jobs: a worker for each queue, and what they have in common. */
+public final class Workers implements Part {
+  private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+  private final Installation installation;
+  private final Settings settings;
+  private final Database upkeep;
+  private final Events events;
+  private final Map<String, QueueWorker> workers = new LinkedHashMap<>();
+  private final List<Loop> loops = new ArrayList<>();
+  private final Loop cancels;
+
+  public Workers(
+      Installation installation, Settings settings, Supervisor supervisor, Listeners listeners) {
+    this.installation = installation;
+    this.settings = settings;
+    this.upkeep = installation.database().impatient(Duration.ofSeconds(60));
+    this.events = new Events(listeners);
+    JobRunner runner = new JobRunner(settings.interceptors(), events, supervisor);
+    Database quick = installation.database().impatient(Duration.ofSeconds(10));
+    Settler settler = new Settler(installation, quick, supervisor, events, runner);
+    Shared shared =
+        new Shared(
+            installation,
+            upkeep,
+            supervisor,
+            runner,
+            settler,
+            Capacity.sharedBytes(),
+            new Semaphore(1));
+    settings.queues().forEach(q -> workers.put(q.name(), new QueueWorker(q, settings, shared)));
+    this.cancels = supervisor.loop("cancellations", this::cancel);
+
+    workers.values().forEach(worker -> loops.add(worker.claims().loop()));
+    loops.addAll(
+        List.of(
+            settler.loop(),
+            cancels,
+            supervisor.loop("scout", new Scout(upkeep, workers, this::hint))));
+  }
+
+  @Override
+  public List<? extends Leaseholder> leaseholders() {
+    return List.copyOf(workers.values());
+  }
+
+  @Override
+  public List<Loop> loops() {
+    return loops;
+  }
+
+  @Override
+  public void declare() {
+    List<JobType<?>> types = new ArrayList<>();
+    settings.registrations().forEach(registration -> types.add(registration.type()));
+    for (String moved : installation.database().run(session -> JobTypes.declare(session, types))) {
+      LOG.warn(
+          "Job type \"{}\" has moved to another queue. Jobs left on the old one need a runtime that still declares it there.",
+          moved);
+    }
+  }
+
+  @Override
+  public void hint(Hint hint) {
+    if (hint instanceof Hint.Jobs jobs && workers.containsKey(jobs.queue())) {
+      workers.get(jobs.queue()).claims().hint(jobs);
+    } else if (hint instanceof Hint.Keys keys && workers.containsKey(keys.queue())) {
+      workers.get(keys.queue()).claims().openKeys(true);
+    } else if (hint == Hint.Other.CANCELS) {
+      cancels.wake();
+    }
+  }
+
+  @Override
+  public void patrol(long now) {
+    workers.values().forEach(worker -> worker.patrol(now));
+  }
+
+  @Override
+  public void stopTaking() {
+    workers.values().forEach(QueueWorker::stopStarting);
+  }
+
+  @Override
+  public boolean isIdle() {
+    return workers.values().stream().allMatch(worker -> worker.pool().running().isEmpty());
+  }
+
+  @Override
+  public boolean windDown() {
+    for (QueueWorker worker : workers.values()) {
+      worker.pool().running().forEach(job -> job.stop(Outcome.of(job, Settlement.Kind.INTERRUPT)));
+    }
+    return workers.values().stream()
+        .allMatch(worker -> worker.claims().loop().hasEnded() && worker.capacity().allSettled());
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    workers.values().forEach(worker -> worker.pool().close());
+    events.closeBy(System.nanoTime() + TimeUnit.SECONDS.toNanos(3));
+  }
+
+  /** The scout wakes this for as long as a request stands. */
+  private long cancel() {
+    Set<Long> running = upkeep.run(Cancellations::sweep);
+    if (!running.isEmpty()) {
+      workers.values().forEach(worker -> worker.cancel(running));
+    }
+    return Step.UNTIL_WOKEN;
+  }
+}

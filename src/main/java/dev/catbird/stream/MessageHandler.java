@@ -1,0 +1,7 @@
+package dev.catbird.stream;
+
+/** Handles one message. Throwing anything fails the attempt. */
+@FunctionalInterface
+public interface MessageHandler {
+  void handle(Message message) throws Exception;
+}

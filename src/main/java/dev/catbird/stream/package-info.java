@@ -1,0 +1,5 @@
+/** Messages, and the ways of reading them in order. */
+@NullMarked
+package dev.catbird.stream;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,19 @@
+-- Removes version 1 of Catbird's schema, and everything stored in it.
+
+DROP VIEW cb_stream_messages;
+DROP FUNCTION cb_acknowledge, cb_sequence, cb_add_run, cb_awaiting, cb_add_messages, cb_entry_id,
+    cb_entry_position, cb_prefixes, cb_prefix;
+DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_positions, cb_runs, cb_unpositioned;
+
+DROP FUNCTION cb_open_keys, cb_free_keys, cb_hint_keys;
+DROP TABLE cb_key_holds, cb_key_hints;
+
+DROP FUNCTION cb_cancel_job, cb_retry_job, cb_end_jobs, cb_add_jobs, cb_wake;
+DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;
+DROP TYPE cb_final_state;
+
+DROP FUNCTION cb_next_ids, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_time, cb_interval,
+    cb_now;
+DROP TABLE cb_workers, cb_keys, cb_messages, cb_version;
+DROP SEQUENCE cb_ids;
+DROP TABLE IF EXISTS cb_migration_history;

@@ -1,0 +1,210 @@
+-- Jobs: adding them, ending them, and what an operator does to them.
+
+-- Live jobs. A claim sets only owner and token, which no index names, on a page with room for a
+-- second version of every row: so it is a heap-only update. A job with a position shares that
+-- message of the stream; one with a key is ordered by it.
+CREATE TABLE cb_jobs (
+  id           bigint PRIMARY KEY,
+  message_id   bigint NOT NULL,
+  due_at       timestamptz NOT NULL,
+  priority     int NOT NULL,
+  payload_size int NOT NULL,
+  attempts     int NOT NULL DEFAULT 0,
+  lost_claims  smallint NOT NULL DEFAULT 0,
+  may_have_run boolean NOT NULL DEFAULT false,
+  blocked      boolean NOT NULL DEFAULT false,
+  queue        text COLLATE "C" NOT NULL,
+  type         text COLLATE "C" NOT NULL,
+  owner        bigint,
+  token        bigint,
+  position     bigint,
+  key          text COLLATE "C"
+) WITH (
+  fillfactor = 45,
+  autovacuum_vacuum_scale_factor = 0.02,
+  autovacuum_vacuum_threshold = 10000,
+  -- Truncating takes an exclusive lock, to return pages that the next burst needs again.
+  vacuum_truncate = false
+);
+CREATE INDEX ON cb_jobs (queue, priority, due_at, id) WHERE NOT blocked;
+
+CREATE TYPE cb_final_state AS ENUM ('COMPLETED', 'FAILED', 'CANCELLED', 'EXPIRED');
+
+-- Ended jobs. The token tells a worker that never got its reply whether the ending was its own.
+CREATE TABLE cb_job_results (
+  id         bigint PRIMARY KEY,
+  message_id bigint NOT NULL,
+  due_at     timestamptz NOT NULL,
+  ended_at   timestamptz NOT NULL,
+  priority   int NOT NULL,
+  attempts   int NOT NULL,
+  state      cb_final_state NOT NULL,
+  queue      text COLLATE "C" NOT NULL,
+  type       text COLLATE "C" NOT NULL,
+  token      bigint,
+  position   bigint,
+  key        text COLLATE "C"
+);
+CREATE INDEX ON cb_job_results (queue, state, ended_at);
+
+CREATE TABLE cb_job_errors (
+  job_id    bigint NOT NULL,
+  id        bigint GENERATED ALWAYS AS IDENTITY,
+  failed_at timestamptz NOT NULL,
+  attempt   int NOT NULL,
+  error     text NOT NULL,
+  PRIMARY KEY (job_id, id)
+);
+
+-- What runtimes have declared, for callers who know only a type's name.
+CREATE TABLE cb_job_types (
+  name  text COLLATE "C" PRIMARY KEY,
+  queue text COLLATE "C" NOT NULL
+);
+
+-- A running job's row is left alone, so the wish to cancel it stands here until its claim ends.
+CREATE TABLE cb_cancel_requests (job_id bigint PRIMARY KEY);
+
+-- Says where in a queue to look. Polling finds a job in time if it is due over a second from now.
+CREATE FUNCTION cb_wake(sender bigint, queue text, priority int, due_at timestamptz)
+RETURNS void LANGUAGE sql AS $fn$
+  SELECT cb_notify(CASE WHEN due_at < cb_now() + interval '1 second' THEN sender END,
+      concat_ws(' ', 'jobs', priority, cb_micros(due_at), cb_micros(cb_now()), queue))
+$fn$;
+
+-- Adds jobs. An array that no job needs may be empty. A job is a duplicate where its holder is not
+-- its own id. A job has either a payload, or the id and position of a message that it shares.
+CREATE FUNCTION cb_add_jobs(
+    INOUT ids bigint[], queues text[], types text[], sizes int[], payloads bytea[],
+    headers bytea[], message_ids bigint[], positions bigint[], priorities int[], delays bigint[],
+    times bigint[], deduplication_keys text[], keys text[], sender bigint, OUT holders bigint[])
+LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_generic_plan AS $fn$
+DECLARE
+  woken int;
+BEGIN
+  IF cardinality(ids) = 0 THEN
+    ids := cb_next_ids(cardinality(types));
+  END IF;
+  holders := ids;
+  IF cardinality(deduplication_keys) > 0 THEN
+    holders := cb_take_keys('j', ids, types, deduplication_keys);
+  END IF;
+
+  -- unnest in the select list streams; in FROM it would first copy every payload to a tuplestore.
+  INSERT INTO cb_messages (id, created_at, headers, payload)
+  SELECT a.id, cb_now(), convert_from(a.header, 'UTF8')::json, convert_from(a.payload, 'UTF8')::json
+  FROM (SELECT unnest(ids) AS id, unnest(holders) AS holder,
+               unnest(headers) AS header, unnest(payloads) AS payload) a
+  WHERE a.id = a.holder AND a.payload IS NOT NULL;
+
+  WITH added AS (
+    INSERT INTO cb_jobs
+        (id, message_id, due_at, priority, payload_size, blocked, queue, type, position, key)
+    SELECT a.id, coalesce(a.message_id, a.id),
+           coalesce(cb_time(a.at), cb_now() + cb_interval(a.delay), cb_now()),
+           coalesce(a.priority, 0), a.size, a.key IS NOT NULL, a.queue, a.type, a.position, a.key
+    FROM (SELECT unnest(ids) AS id, unnest(holders) AS holder, unnest(queues) AS queue,
+                 unnest(types) AS type, unnest(sizes) AS size, unnest(message_ids) AS message_id,
+                 unnest(positions) AS position, unnest(priorities) AS priority,
+                 unnest(delays) AS delay, unnest(times) AS at, unnest(keys) AS key) a
+    WHERE a.id = a.holder
+    RETURNING queue, priority, due_at, blocked)
+  SELECT count(cb_wake(sender, l.queue, l.priority, l.due_at)) INTO woken
+  FROM (SELECT queue, priority, min(due_at) AS due_at FROM added
+        WHERE sender IS NOT NULL AND NOT blocked GROUP BY queue, priority) l;
+
+  IF cardinality(keys) > 0 THEN
+    PERFORM cb_hint_keys(queues, keys, sender);
+  END IF;
+  IF cardinality(message_ids) > 0 THEN
+    INSERT INTO cb_message_uses (message_id, job_id)
+    SELECT a.message_id, a.id FROM unnest(message_ids, ids, holders) AS a (message_id, id, holder)
+    WHERE a.message_id IS NOT NULL AND a.id = a.holder;
+  END IF;
+END $fn$;
+
+-- Ends the jobs that are still claimed with the given tokens, where 0 means unclaimed, and answers
+-- with their ids. ids must be ascending: the index is then read in one pass, and width_bucket finds
+-- each row's token. must_hold turns a lost claim into an error, so that a COMMIT sent right behind
+-- does not run.
+CREATE FUNCTION cb_end_jobs(
+    ids bigint[], tokens bigint[], ending cb_final_state, attempts_used int, must_hold boolean)
+RETURNS bigint[] LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $fn$
+DECLARE
+  ended bigint[];
+  queues text[];
+  keys text[];
+BEGIN
+  WITH gone AS (
+    DELETE FROM cb_jobs j
+    WHERE j.id = ANY (ids) AND coalesce(j.token, 0) = tokens[width_bucket(j.id, (SELECT ids[:]))]
+    RETURNING j.id, j.message_id, j.due_at, j.priority, j.attempts, j.queue, j.type, j.token,
+              j.position, j.key),
+  kept AS (
+    INSERT INTO cb_job_results (
+        id, message_id, due_at, ended_at, priority, attempts, state, queue, type, token, position,
+        key)
+    SELECT id, message_id, due_at, cb_now(), priority, attempts + attempts_used, ending, queue,
+           type, token, position, key
+    FROM gone
+    RETURNING id, queue, key)
+  SELECT coalesce(array_agg(id), '{}'), array_agg(queue) FILTER (WHERE key IS NOT NULL),
+         array_agg(key) FILTER (WHERE key IS NOT NULL)
+  INTO ended, queues, keys FROM kept;
+
+  IF must_hold AND cardinality(ended) < cardinality(ids) THEN
+    RAISE EXCEPTION 'the claim on the job was lost' USING ERRCODE = 'CB001';
+  END IF;
+  IF keys IS NOT NULL THEN
+    -- A worker opens the keys of what it ran by itself.
+    PERFORM cb_hint_keys(queues, keys, CASE WHEN tokens[1] = 0 THEN 0 END);
+  END IF;
+  RETURN ended;
+END $fn$;
+
+-- Makes a job that ended without completing due now, with a full set of attempts.
+CREATE FUNCTION cb_retry_job(job bigint) RETURNS boolean LANGUAGE plpgsql AS $fn$
+DECLARE
+  r cb_job_results;
+BEGIN
+  DELETE FROM cb_job_results WHERE id = job AND state <> 'COMPLETED' RETURNING * INTO r;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  DELETE FROM cb_cancel_requests WHERE job_id = job;
+  INSERT INTO cb_jobs (
+      id, message_id, due_at, priority, payload_size, may_have_run, blocked, queue, type, position,
+      key)
+  SELECT r.id, m.id, cb_now(), r.priority, octet_length(m.payload::text), true, r.key IS NOT NULL,
+         r.queue, r.type, r.position, r.key
+  FROM cb_messages m WHERE m.id = r.message_id;
+  IF r.key IS NULL THEN
+    PERFORM cb_wake(0, r.queue, r.priority, cb_now());
+  ELSE
+    PERFORM cb_free_keys(ARRAY[job], ARRAY[r.queue], ARRAY[r.key]);
+  END IF;
+  RETURN true;
+END $fn$;
+
+-- Ends a job that waits, asks a running one to stop, or gives up on one that has failed.
+CREATE FUNCTION cb_cancel_job(job bigint) RETURNS boolean LANGUAGE plpgsql AS $fn$
+DECLARE
+  r cb_job_results;
+BEGIN
+  IF cardinality(cb_end_jobs(ARRAY[job], ARRAY[0::bigint], 'CANCELLED', 0, false)) > 0 THEN
+    RETURN true;
+  END IF;
+  IF EXISTS (SELECT FROM cb_jobs WHERE id = job) THEN
+    INSERT INTO cb_cancel_requests VALUES (job) ON CONFLICT DO NOTHING;
+    PERFORM cb_notify(0, 'cancels');
+    RETURN true;
+  END IF;
+  UPDATE cb_job_results SET state = 'CANCELLED', ended_at = cb_now()
+  WHERE id = job AND state = 'FAILED' RETURNING * INTO r;
+  IF r.key IS NOT NULL THEN
+    PERFORM cb_free_keys(ARRAY[job], ARRAY[r.queue], ARRAY[r.key]);
+  END IF;
+  RETURN r.id IS NOT NULL;
+END $fn$;

@@ -1,0 +1,100 @@
+-- Ordering keys. A job with a key is inserted blocked, and no key is ever locked: whatever changes
+-- a key commits a hint with that change, and one gate at a time opens the first job of each hinted
+-- key. So no transaction waits for another, and no wake-up is lost.
+
+CREATE INDEX ON cb_jobs (queue, key, blocked, id) WHERE key IS NOT NULL;
+
+CREATE TABLE cb_key_hints (
+  id    bigint GENERATED ALWAYS AS IDENTITY,
+  size  int NOT NULL,
+  queue text COLLATE "C" NOT NULL,
+  keys  text[] COLLATE "C" NOT NULL,
+  PRIMARY KEY (queue, id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 1000,
+        vacuum_truncate = false);
+ALTER TABLE cb_key_hints ALTER keys SET STORAGE EXTERNAL;
+
+-- A failed job that keeps its key closed until it is retried or cancelled.
+CREATE TABLE cb_key_holds (
+  job_id bigint NOT NULL,
+  queue  text COLLATE "C" NOT NULL,
+  key    text COLLATE "C" NOT NULL,
+  PRIMARY KEY (queue, key)
+);
+
+CREATE FUNCTION cb_hint_keys(queues text[], keys text[], sender bigint)
+RETURNS void LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $fn$
+DECLARE
+  woken int;
+BEGIN
+  WITH hinted AS (
+    INSERT INTO cb_key_hints (queue, size, keys)
+    SELECT a.queue, count(*), array_agg(a.key)
+    FROM (SELECT unnest(queues) COLLATE "C" AS queue, unnest(keys) AS key) a
+    WHERE a.key IS NOT NULL GROUP BY a.queue
+    RETURNING queue)
+  SELECT count(cb_notify(sender, 'keys ' || queue)) INTO woken FROM hinted WHERE sender IS NOT NULL;
+END $fn$;
+
+-- Lifts whatever holds these jobs have on their keys.
+CREATE FUNCTION cb_free_keys(jobs bigint[], queues text[], keys text[])
+RETURNS void LANGUAGE plpgsql AS $fn$
+BEGIN
+  FOR i IN 1 .. cardinality(jobs) LOOP
+    DELETE FROM cb_key_holds WHERE queue = queues[i] AND key = keys[i] AND job_id = jobs[i];
+  END LOOP;
+  PERFORM cb_hint_keys(queues, keys, 0);
+END $fn$;
+
+-- The gate. Answers with a row for each lane in which jobs were opened, and with a row of nulls if
+-- it should be run again. Only for Catbird's own transactions, at READ COMMITTED.
+CREATE FUNCTION cb_open_keys(of_queue text)
+RETURNS TABLE (lane int, first_due_at timestamptz) LANGUAGE plpgsql AS $fn$
+DECLARE
+  hinted text[];
+  amount int;
+BEGIN
+  IF NOT pg_try_advisory_xact_lock($$cb_key_hints$$::regclass::oid::int, hashtext(of_queue)) THEN
+    RETURN NEXT;
+    RETURN;
+  END IF;
+
+  WITH taken AS (
+    DELETE FROM cb_key_hints
+    WHERE queue = of_queue AND id = ANY (ARRAY(
+      SELECT id FROM (
+        SELECT id, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS before
+        FROM cb_key_hints WHERE queue = of_queue ORDER BY id LIMIT 5000) h
+      WHERE before < 5000))
+    RETURNING size, keys)
+  SELECT ARRAY(SELECT DISTINCT unnest(keys) FROM taken ORDER BY 1), (SELECT sum(size) FROM taken)
+  INTO hinted, amount;
+  IF amount IS NULL THEN
+    RETURN;
+  ELSIF amount >= 5000 THEN
+    RETURN NEXT;
+  END IF;
+
+  -- A statement of its own, so that it sees everything that the hints it took were committed with.
+  -- A job that is open already sorts first, and so keeps its key closed.
+  RETURN QUERY
+  WITH head AS MATERIALIZED (
+    SELECT first.id, k.key FROM unnest(hinted) AS k (key),
+    LATERAL (SELECT id, blocked FROM cb_jobs WHERE queue = of_queue AND key = k.key
+             ORDER BY blocked, id LIMIT 1) first
+    WHERE first.blocked AND (
+      NOT EXISTS (SELECT FROM cb_key_holds WHERE queue = of_queue)
+      OR (SELECT job_id FROM cb_key_holds WHERE queue = of_queue AND key = k.key) IS NULL)),
+  opened AS (
+    UPDATE cb_jobs SET blocked = false, due_at = greatest(due_at, cb_now())
+    WHERE id = ANY (ARRAY(
+      SELECT id FROM cb_jobs WHERE id = ANY (ARRAY(SELECT id FROM head)) FOR UPDATE SKIP LOCKED))
+    RETURNING key, priority, due_at),
+  skipped AS (
+    INSERT INTO cb_key_hints (queue, size, keys)
+    SELECT of_queue, count(*), array_agg(key)
+    FROM (SELECT key COLLATE "C" FROM head EXCEPT SELECT key FROM opened) s
+    WHERE (SELECT count(*) FROM head) > (SELECT count(*) FROM opened)
+    HAVING count(*) > 0)
+  SELECT priority, min(due_at) FROM opened GROUP BY priority;
+END $fn$;
