@@ -74,5 +74,6 @@ await serve({
     runner = undefined;
     await utils.release();
     await options.pgPool.end();
+    tally?.requireNoRepeats();
   },
 });

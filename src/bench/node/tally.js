@@ -14,6 +14,7 @@ export class Tally {
   latenciesMicros = [];
   #ran;
   #remaining;
+  #repeats = 0;
   #all = Promise.withResolvers();
 
   constructor(jobs) {
@@ -23,9 +24,18 @@ export class Tally {
 
   record({ number, sentAtMicros }) {
     if (sentAtMicros !== 0) this.latenciesMicros[number] = nowMicros() - sentAtMicros;
-    if (this.#ran[number] !== 0) return;
+    if (this.#ran[number] !== 0) {
+      this.#repeats++;
+      return;
+    }
     this.#ran[number] = 1;
     if (--this.#remaining === 0) this.#all.resolve();
+  }
+
+  requireNoRepeats() {
+    if (this.#repeats > 0) {
+      throw new Error(`${this.#repeats} runs were of a job that had already run.`);
+    }
   }
 
   async awaitAll() {

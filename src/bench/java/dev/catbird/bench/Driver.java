@@ -25,6 +25,6 @@ interface Driver {
   /** From the enqueue call to the handler's start, in the order of the jobs' numbers. */
   double[] latenciesMicros() throws Exception;
 
-  /** Stops the workers and closes the pool. The driver can then be opened again. */
+  /** Stops the workers, closes the pool, and throws if a job ran twice. It can be opened again. */
   void stop() throws Exception;
 }

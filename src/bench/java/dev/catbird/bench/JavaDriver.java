@@ -93,5 +93,8 @@ final class JavaDriver implements Driver {
   public void stop() {
     library.stop();
     pool.close();
+    if (tally != null) {
+      tally.requireNoRepeats();
+    }
   }
 }

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** The whole work of a benchmark job: it notes that it ran, and how long it waited to. */
@@ -13,6 +14,7 @@ final class Tally {
   private final AtomicLongArray ran;
   private final CountDownLatch remaining;
   private final Map<Integer, Long> latenciesMicros = new ConcurrentSkipListMap<>();
+  private final AtomicInteger repeats = new AtomicInteger();
 
   Tally(int jobs) {
     ran = new AtomicLongArray(jobs / Long.SIZE + 1);
@@ -27,6 +29,8 @@ final class Tally {
     long bit = 1L << (number % Long.SIZE);
     if ((ran.getAndAccumulate(number / Long.SIZE, bit, (a, b) -> a | b) & bit) == 0) {
       remaining.countDown();
+    } else {
+      repeats.incrementAndGet();
     }
   }
 
@@ -37,6 +41,13 @@ final class Tally {
         throw new IllegalStateException(before + " jobs never ran.");
       }
       before = remaining.getCount();
+    }
+  }
+
+  /** Call it once the workers have stopped, since a repeat can come after the last new job. */
+  void requireNoRepeats() {
+    if (repeats.get() > 0) {
+      throw new IllegalStateException(repeats + " runs were of a job that had already run.");
     }
   }
 
