@@ -321,6 +321,7 @@
         <bench.only/>
         <bench.peers/>
         <bench.rounds>5</bench.rounds>
+        <bench.scale>1</bench.scale>
         <bench.jvm/>
       </properties>
       <dependencies>
@@ -368,7 +369,7 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
-                  <commandlineArgs>${bench.jvm} -Dbench.only=${bench.only} -Dbench.peers=${bench.peers} -Dbench.rounds=${bench.rounds} -classpath %classpath dev.catbird.bench.Benchmark</commandlineArgs>
+                  <commandlineArgs>${bench.jvm} -Dbench.only=${bench.only} -Dbench.peers=${bench.peers} -Dbench.rounds=${bench.rounds} -Dbench.scale=${bench.scale} -classpath %classpath dev.catbird.bench.Benchmark</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

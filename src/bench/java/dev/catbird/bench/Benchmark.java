@@ -18,6 +18,7 @@ public final class Benchmark {
     List<Measure> measures = Options.select("bench.only", MEASURES, Measure::id);
     List<Contender> peers = Options.select("bench.peers", PEERS, Contender::id);
     int rounds = Options.positive("bench.rounds");
+    double scale = Options.scale();
 
     try (Server server = Server.start();
         Arena arena = new Arena(server, peers, new Rounds(rounds))) {
@@ -27,7 +28,11 @@ public final class Benchmark {
         rows.addAll(measure.run(arena));
       }
       Map<String, String> absent = arena.absentPeers();
-      System.out.printf("%s; medians over rounds: %d.%n%n", server.describe(), rounds);
+      System.out.printf("%s; medians over rounds: %d.%n", server.describe(), rounds);
+      if (scale != 1) {
+        System.out.printf("Sizes are scaled by %s, so the results prove nothing.%n", scale);
+      }
+      System.out.println();
       System.out.print(new Table(rows, absent).render());
     }
   }

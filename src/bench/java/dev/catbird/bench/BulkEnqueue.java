@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 
 /** How fast one caller stores jobs through the bulk call, in the batches that suit each library. */
 final class BulkEnqueue implements Measure {
-  private static final int JOBS = 100_000;
+  private static final int JOBS = Options.scaled(100_000);
   private static final List<Integer> BATCH_SIZES = List.of(1_000, 10_000);
   private static final double TARGET = 1.5;
 

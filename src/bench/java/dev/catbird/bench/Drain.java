@@ -8,8 +8,8 @@ import java.util.concurrent.Callable;
 
 /** How fast workers clear a backlog of jobs that do nothing. */
 final class Drain implements Measure {
-  private static final int JOBS = 200_000;
-  private static final int CALIBRATION_JOBS = 100_000;
+  private static final int JOBS = Options.scaled(200_000);
+  private static final int CALIBRATION_JOBS = Options.scaled(100_000);
   private static final int FILL_BATCH = 5_000;
   private static final double TARGET = 2;
 

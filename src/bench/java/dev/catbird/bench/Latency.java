@@ -13,14 +13,14 @@ import java.util.stream.IntStream;
 
 /** The time from just before an enqueue call to the handler's start, on an idle queue. */
 final class Latency implements Measure {
-  private static final int SAMPLES = 60;
-  private static final int CALIBRATION_SAMPLES = 40;
+  private static final int SAMPLES = Options.scaled(60);
+  private static final int CALIBRATION_SAMPLES = Options.scaled(40);
   private static final int MIN_GAP_MILLIS = 5;
   private static final int MAX_GAP_MILLIS = 50;
 
   // Unmeasured jobs in quick succession: many to compile the code, and in each run a few to prepare
   // the statements on its new connections.
-  private static final int WARM_UP_JOBS = 2_000;
+  private static final int WARM_UP_JOBS = Options.scaled(2_000);
   private static final int LEAD_IN_JOBS = 50;
 
   private static final double TARGET_SAME_PROCESS = 1;

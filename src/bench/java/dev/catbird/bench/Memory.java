@@ -17,8 +17,8 @@ final class Memory implements Measure {
   @Override
   public List<Row> run(Arena arena) throws Exception {
     return List.of(
-        row(arena, "small jobs", 2_000_000, 10_000, Payload.SMALL_TEXT),
-        row(arena, "jobs of 1 MiB", 2_000, 20, Payload.randomText(MEBIBYTE)));
+        row(arena, "small jobs", Options.scaled(2_000_000), 10_000, Payload.SMALL_TEXT),
+        row(arena, "jobs of 1 MiB", Options.scaled(2_000), 20, Payload.randomText(MEBIBYTE)));
   }
 
   private static Row row(Arena arena, String kind, int jobs, int batchSize, String text)

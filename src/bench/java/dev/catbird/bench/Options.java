@@ -25,6 +25,19 @@ final class Options {
     return choices.stream().filter(choice -> wanted.contains(id.apply(choice))).toList();
   }
 
+  /** The factor on every size. Below 1 a run shows that the code works, and little else. */
+  static double scale() {
+    double scale = Double.parseDouble(System.getProperty("bench.scale", "1"));
+    if (scale < 0.01 || scale > 1) {
+      throw new IllegalArgumentException("bench.scale must be from 0.01 to 1.");
+    }
+    return scale;
+  }
+
+  static int scaled(int size) {
+    return (int) Math.ceil(size * scale());
+  }
+
   static int positive(String property) {
     int value = Integer.getInteger(property, 0);
     if (value < 1) {
