@@ -1,5 +1,11 @@
 package dev.catbird.bench;
 
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Properties;
 
 /** Where a run keeps its tables: as a JDBC URL for Java, and in parts for Node. */
@@ -24,5 +30,24 @@ record Address(
         parts.getProperty("user", System.getProperty("user.name")),
         parts.getProperty("password", ""),
         parts.getProperty("sslmode", "disable"));
+  }
+
+  /** A pool with all its connections open, and the schema as its search path. */
+  HikariDataSource openPool(int size) throws SQLException {
+    HikariConfig config = new HikariConfig();
+    config.setJdbcUrl(jdbcUrl);
+    config.setSchema(schema);
+    config.setMaximumPoolSize(size);
+    // The peers' bulk calls are JDBC batches, which this turns into multi-row inserts.
+    config.addDataSourceProperty("reWriteBatchedInserts", "true");
+    HikariDataSource pool = new HikariDataSource(config);
+    List<Connection> connections = new ArrayList<>();
+    while (connections.size() < size) {
+      connections.add(pool.getConnection());
+    }
+    for (Connection connection : connections) {
+      connection.close();
+    }
+    return pool;
   }
 }

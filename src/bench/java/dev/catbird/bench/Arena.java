@@ -12,6 +12,13 @@ import java.util.Map;
  * code. The processes last for the whole benchmark, and so stay warm.
  */
 final class Arena implements AutoCloseable {
+  private static final List<Contender> JOB_LIBRARIES =
+      List.of(
+          CatbirdJobs.CONTENDER,
+          GraphileWorker.CONTENDER,
+          DbScheduler.CONTENDER,
+          JobRunrJobs.CONTENDER);
+
   private final Server server;
   private final Rounds rounds;
   private final JavaDriver catbird = new JavaDriver(new CatbirdJobs());
@@ -24,9 +31,10 @@ final class Arena implements AutoCloseable {
     this.server = server;
     this.rounds = rounds;
     drivers.put(CatbirdJobs.CONTENDER, catbird);
+    drivers.put(CatbirdStream.CONTENDER, new JavaDriver(new CatbirdStream()));
     for (Contender peer : peers) {
       try {
-        drivers.put(peer, launchAnother(peer));
+        admit(peer);
       } catch (MissingRuntimeException e) {
         Progress.log("%s will not run: %s", peer.name(), e.getMessage());
         absentPeers.put(peer.name(), e.getMessage());
@@ -46,9 +54,20 @@ final class Arena implements AutoCloseable {
     return catbird;
   }
 
-  /** Catbird, and then the peers that can run. */
+  /** Catbird, and then the job libraries that can run. */
   List<Contender> contenders() {
-    return List.copyOf(drivers.keySet());
+    return present(JOB_LIBRARIES);
+  }
+
+  /** Leaves out the peers that were not chosen or cannot run. */
+  List<Contender> present(List<Contender> candidates) {
+    return candidates.stream().filter(drivers::containsKey).toList();
+  }
+
+  /** Starts the contender's process, which {@link #begin} then uses. */
+  void admit(Contender contender)
+      throws IOException, InterruptedException, MissingRuntimeException {
+    drivers.put(contender, launchAnother(contender));
   }
 
   /** The reason for each peer that cannot run, by name. */
@@ -64,8 +83,8 @@ final class Arena implements AutoCloseable {
   }
 
   Run begin(Contender contender, Map<String, Integer> settings) throws Exception {
-    server.emptySchema();
-    return new Run(server, contender, drivers.get(contender), settings);
+    server.schema().empty();
+    return new Run(server.schema(), contender, drivers.get(contender), settings);
   }
 
   @Override

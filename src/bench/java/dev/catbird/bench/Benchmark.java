@@ -7,7 +7,17 @@ import java.util.Map;
 /** Measures Catbird and its peers on one durable server, and prints one table. */
 public final class Benchmark {
   private static final List<Measure> MEASURES =
-      List.of(new Drain(), new BulkEnqueue(), new SingleEnqueue(), new Latency(), new Memory());
+      List.of(
+          new Drain(),
+          new BulkEnqueue(),
+          new SingleEnqueue(),
+          new Latency(),
+          new Memory(),
+          new StreamThroughput(),
+          new StreamLatency(),
+          new RareTopic(),
+          new OrderedDrain(),
+          new WaitingReaders());
 
   private static final List<Contender> PEERS =
       List.of(GraphileWorker.CONTENDER, DbScheduler.CONTENDER, JobRunrJobs.CONTENDER);

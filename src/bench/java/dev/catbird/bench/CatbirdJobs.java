@@ -1,18 +1,16 @@
 package dev.catbird.bench;
 
-import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
 import dev.catbird.bench.Contender.MaxJobs;
 import dev.catbird.bench.Contender.UnsettledJobs;
 import dev.catbird.bench.Contender.Wakeups;
 import dev.catbird.job.JobType;
+import dev.catbird.job.NewJob;
 import dev.catbird.job.Queue;
 import java.util.List;
 import java.util.function.Consumer;
-import javax.sql.DataSource;
 
 /** Catbird at its defaults, apart from the concurrency. */
-final class CatbirdJobs implements JavaLibrary {
+final class CatbirdJobs extends CatbirdLibrary {
   static final Contender CONTENDER =
       new Contender(
           "catbird",
@@ -22,44 +20,30 @@ final class CatbirdJobs implements JavaLibrary {
           MaxJobs.ANY,
           Wakeups.ANY_PROCESS);
 
-  private static final JobType<Payload> NO_OP =
-      Queue.named("bench").withConcurrency(24).jobType("no-op", Payload.class);
+  /** The setting for the number of ordering keys. Without it, jobs have none. */
+  static final String KEYS = "keys";
 
-  private Catbird catbird;
-  private CatbirdRuntime runtime;
-
-  @Override
-  public int poolSize() {
-    return 16;
-  }
-
-  @Override
-  public void open(DataSource pool, String schema) {
-    catbird = Catbird.builder(pool).withSchema(schema).build();
-    catbird.migrate();
-  }
+  static final Queue QUEUE = Queue.named("bench").withConcurrency(24);
+  static final JobType<Payload> NO_OP = QUEUE.jobType("no-op", Payload.class);
 
   @Override
   public void enqueue(Payload payload) {
-    catbird.enqueue(NO_OP, payload);
+    catbird().enqueue(job(payload));
   }
 
   @Override
   public void enqueueAll(List<Payload> payloads) {
-    catbird.enqueueAll(payloads.stream().map(NO_OP::job).toList());
+    catbird().enqueueAll(payloads.stream().map(this::job).toList());
+  }
+
+  private NewJob<Payload> job(Payload payload) {
+    int keys = setting(KEYS);
+    NewJob<Payload> job = NO_OP.job(payload);
+    return keys == 0 ? job : job.withOrderingKey("key:" + payload.number() % keys);
   }
 
   @Override
   public void startWorkers(Consumer<Payload> handler) {
-    runtime = catbird.runtime().handle(NO_OP, job -> handler.accept(job.payload())).start();
-  }
-
-  @Override
-  public void stop() {
-    if (runtime != null) {
-      runtime.close();
-      runtime = null;
-    }
-    catbird.close();
+    catbird().runtime().handle(NO_OP, job -> handler.accept(job.payload())).start();
   }
 }

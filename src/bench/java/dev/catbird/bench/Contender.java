@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A job library in the comparison.
+ * A job library in the comparison, or something that is driven like one: a stream, whose jobs are
+ * its messages.
  *
  * @param id selects it in {@code bench.peers}
  * @param drainSettings the settings to try for draining, of which the best is used
@@ -41,10 +42,14 @@ record Contender(
     ChildProcess launch() throws IOException, InterruptedException, MissingRuntimeException;
   }
 
-  /** The rows of jobs that have not ended. An index on {@code key} finds one quickly. */
+  /**
+   * The rows of jobs that have not ended. An index on {@code key} finds one quickly. In the
+   * condition, {@code $schema} is the schema.
+   */
   record UnsettledJobs(String table, String key, String condition) {
     String select(String expression, String schema) {
-      return "SELECT %s FROM %s.%s WHERE %s".formatted(expression, schema, table, condition);
+      return "SELECT %s FROM %s.%s WHERE %s"
+          .formatted(expression, schema, table, condition.replace("$schema", schema));
     }
   }
 

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 
@@ -55,7 +56,8 @@ final class DbScheduler implements JavaLibrary {
   }
 
   @Override
-  public void open(DataSource pool, String schema) throws SQLException {
+  public void open(DataSource pool, String schema, Map<String, Integer> settings)
+      throws SQLException {
     try (Connection connection = pool.getConnection();
         Statement statement = connection.createStatement()) {
       statement.execute(CREATE_TABLE);

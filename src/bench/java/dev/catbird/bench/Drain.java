@@ -8,9 +8,10 @@ import java.util.concurrent.Callable;
 
 /** How fast workers clear a backlog of jobs that do nothing. */
 final class Drain implements Measure {
-  private static final int JOBS = Options.scaled(200_000);
+  static final String PLAIN = "the plain drain";
+  static final int JOBS = Options.scaled(200_000);
   private static final int CALIBRATION_JOBS = Options.scaled(100_000);
-  private static final int FILL_BATCH = 5_000;
+  static final int FILL_BATCH = 5_000;
   private static final double TARGET = 2;
 
   @Override
@@ -41,6 +42,11 @@ final class Drain implements Measure {
     Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
     return List.of(
         Row.comparing("drain %d jobs".formatted(JOBS), Unit.PER_SECOND, results, TARGET, notes));
+  }
+
+  /** Catbird's drain, as a trial for another measure. */
+  static Callable<double[]> ofCatbird(Arena arena, Map<String, Integer> settings) {
+    return () -> new double[] {rate(arena, CatbirdJobs.CONTENDER, settings, JOBS)};
   }
 
   private static double rate(

@@ -1,11 +1,6 @@
 package dev.catbird.bench;
 
-import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -28,25 +23,8 @@ final class JavaDriver implements Driver {
 
   @Override
   public void open(Address address, Map<String, Integer> settings) throws Exception {
-    HikariConfig config = new HikariConfig();
-    config.setJdbcUrl(address.jdbcUrl());
-    config.setSchema(address.schema());
-    config.setMaximumPoolSize(library.poolSize());
-    // The peers' bulk calls are JDBC batches, which this turns into multi-row inserts.
-    config.addDataSourceProperty("reWriteBatchedInserts", "true");
-    pool = new HikariDataSource(config);
-    fillPool();
-    library.open(pool, address.schema());
-  }
-
-  private void fillPool() throws SQLException {
-    List<Connection> connections = new ArrayList<>();
-    while (connections.size() < library.poolSize()) {
-      connections.add(pool.getConnection());
-    }
-    for (Connection connection : connections) {
-      connection.close();
-    }
+    pool = address.openPool(library.poolSize());
+    library.open(pool, address.schema(), settings);
   }
 
   DataSource pool() {

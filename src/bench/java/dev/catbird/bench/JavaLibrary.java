@@ -1,6 +1,7 @@
 package dev.catbird.bench;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 
@@ -9,7 +10,7 @@ interface JavaLibrary {
   int poolSize();
 
   /** Creates the tables if they are missing. The schema is the pool's search path. */
-  void open(DataSource pool, String schema) throws Exception;
+  void open(DataSource pool, String schema, Map<String, Integer> settings) throws Exception;
 
   void enqueue(Payload payload);
 

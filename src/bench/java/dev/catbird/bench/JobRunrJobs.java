@@ -7,6 +7,7 @@ import dev.catbird.bench.Contender.UnsettledJobs;
 import dev.catbird.bench.Contender.Wakeups;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jobrunr.configuration.JobRunr;
@@ -56,7 +57,7 @@ public final class JobRunrJobs implements JavaLibrary {
   }
 
   @Override
-  public void open(DataSource pool, String schema) {
+  public void open(DataSource pool, String schema, Map<String, Integer> settings) {
     var jobRunr =
         JobRunr.configure()
             .useStorageProvider(new PostgresStorageProvider(pool, schema + "."))

@@ -16,6 +16,16 @@ record Rounds(int count) {
     double run(S setting) throws Exception;
   }
 
+  /** As {@link #run}, after a round that is not counted. */
+  Map<String, Series> warmUpAndRun(Unit unit, Map<String, Callable<double[]>> trials)
+      throws Exception {
+    for (Map.Entry<String, Callable<double[]>> trial : trials.entrySet()) {
+      double result = Series.median(trial.getValue().call());
+      Progress.log("warm-up, %s: %s", trial.getKey(), unit.format(result));
+    }
+    return run(unit, trials);
+  }
+
   /** Runs each trial once a round, and another of them first each time. */
   Map<String, Series> run(Unit unit, Map<String, Callable<double[]>> trials) throws Exception {
     Map<String, Series> results = new LinkedHashMap<>();

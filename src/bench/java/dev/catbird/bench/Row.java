@@ -24,6 +24,7 @@ record Row(
     List<String> notes) {
 
   static final String CATBIRD = CatbirdJobs.CONTENDER.name();
+  static final String REFERENCE = "Reference";
 
   /** Catbird's series against the best of the others, by the median of the rounds' ratios. */
   static Row comparing(
@@ -37,7 +38,25 @@ record Row(
     if (best.isEmpty()) {
       return new Row(measure, cells, "", unit.describeTarget(target), "no peer", notes);
     }
-    double[] ratios = results.get(CATBIRD).ratiosTo(results.get(best.get()));
+    Row row = against(measure, unit, results, CATBIRD, best.get(), target, notes);
+    return new Row(measure, cells, row.ratio, row.target, row.verdict, notes);
+  }
+
+  /**
+   * One of Catbird's trials against another trial, which is no peer and has no column of its own.
+   */
+  static Row against(
+      String measure,
+      Unit unit,
+      Map<String, Series> results,
+      String trial,
+      String reference,
+      double target,
+      List<String> notes) {
+    Map<String, String> cells = new LinkedHashMap<>();
+    cells.put(CATBIRD, unit.format(results.get(trial)));
+    cells.put(REFERENCE, unit.format(results.get(reference)));
+    double[] ratios = results.get(trial).ratiosTo(results.get(reference));
     double median = Series.median(ratios);
     String ratio =
         String.format(
@@ -46,7 +65,7 @@ record Row(
             median,
             ratios[0],
             ratios[ratios.length - 1],
-            best.get());
+            reference);
     boolean met = unit.bestFirst().compare(median, target) <= 0;
     return new Row(measure, cells, ratio, unit.describeTarget(target), verdict(met), notes);
   }

@@ -1,28 +1,25 @@
 package dev.catbird.bench;
 
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 
 /** One contender's turn in the schema, with a pool of its own. */
 final class Run implements AutoCloseable {
-  private static final Duration SETTLE_TIMEOUT = Duration.ofMinutes(1);
-
-  private final Server server;
+  private final Schema schema;
   private final Contender contender;
   private final Driver driver;
 
-  Run(Server server, Contender contender, Driver driver, Map<String, Integer> settings)
+  Run(Schema schema, Contender contender, Driver driver, Map<String, Integer> settings)
       throws Exception {
-    this.server = server;
+    this.schema = schema;
     this.contender = contender;
     this.driver = driver;
-    driver.open(server.address(), settings);
+    driver.open(schema.address(), settings);
   }
 
   /** The same tables, from another process. */
   Run join(Driver other) throws Exception {
-    return new Run(server, contender, other, Map.of());
+    return new Run(schema, contender, other, Map.of());
   }
 
   Driver driver() {
@@ -31,7 +28,7 @@ final class Run implements AutoCloseable {
 
   /** Makes a checkpoint, and returns the {@code nanoTime} after it. */
   long startClock() throws SQLException {
-    server.checkpoint();
+    schema.server().checkpoint();
     return System.nanoTime();
   }
 
@@ -42,7 +39,7 @@ final class Run implements AutoCloseable {
   /** Stores a backlog, and the planner's statistics on it. */
   void fill(int jobs, int batchSize, String text) throws Exception {
     driver.enqueueAll(jobs, batchSize, text);
-    server.analyze();
+    schema.analyze();
   }
 
   /** Jobs a second, from starting the workers until the backlog is settled in the database. */
@@ -52,23 +49,27 @@ final class Run implements AutoCloseable {
     return perSecond(jobs, start, awaitSettled());
   }
 
+  /**
+   * Items a second, from the first enqueue until all is settled, with the workers running.
+   *
+   * @param jobsPerItem how many jobs each item comes to, itself included
+   */
+  double endToEnd(int items, int batchSize, int jobsPerItem) throws Exception {
+    driver.startWorkers(items * jobsPerItem);
+    long start = startClock();
+    driver.enqueueAll(items, batchSize, Payload.SMALL_TEXT);
+    return perSecond(items, start, awaitSettled());
+  }
+
   /** Returns the {@code nanoTime} by which each job had run and its end had been committed. */
   long awaitSettled() throws Exception {
     driver.awaitHandlers();
     String anyLeft = selectUnsettled("max(" + contender.unsettled().key() + ")");
-    long deadline = System.nanoTime() + SETTLE_TIMEOUT.toNanos();
-    // A query sees what was committed when it began, so its own duration is not counted.
-    for (long asked = System.nanoTime(); asked - deadline < 0; asked = System.nanoTime()) {
-      if (server.query(anyLeft) == null) {
-        return asked;
-      }
-      Thread.sleep(1);
-    }
-    throw new IllegalStateException(contender.name() + " ran each job but left some unsettled.");
+    return schema.server().awaitNull(anyLeft, contender.name() + " left some jobs unsettled.");
   }
 
   void requireStored(int jobs) throws SQLException {
-    long stored = Long.parseLong(server.query(selectUnsettled("count(*)")));
+    long stored = Long.parseLong(schema.server().query(selectUnsettled("count(*)")));
     if (stored != jobs) {
       throw new IllegalStateException(
           "%s stored %d jobs of %d.".formatted(contender.name(), stored, jobs));
@@ -76,7 +77,7 @@ final class Run implements AutoCloseable {
   }
 
   private String selectUnsettled(String expression) {
-    return contender.unsettled().select(expression, server.schema());
+    return contender.unsettled().select(expression, schema.name());
   }
 
   @Override

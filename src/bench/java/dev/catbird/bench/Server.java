@@ -5,10 +5,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** The one PostgreSQL server that every contender uses, and the schema that they take turns in. */
+/** The one PostgreSQL server that every contender uses. */
 final class Server implements AutoCloseable {
   private static final List<String> DURABILITY =
       List.of("fsync", "synchronous_commit", "full_page_writes");
@@ -17,11 +18,7 @@ final class Server implements AutoCloseable {
   private static final Map<String, String> EMBEDDED_SETTINGS =
       Map.of("shared_buffers", "1GB", "max_wal_size", "8GB", "checkpoint_timeout", "30min");
 
-  private static final String TABLES =
-      """
-      SELECT string_agg(format('%%I.%%I', schemaname, tablename), ', ')
-      FROM pg_tables WHERE schemaname = '%s'
-      """;
+  private static final Duration AWAIT_TIMEOUT = Duration.ofMinutes(1);
 
   private final Database database;
 
@@ -51,12 +48,20 @@ final class Server implements AutoCloseable {
     }
   }
 
-  Address address() {
-    return Address.of(database.jdbcUrl(), schema());
+  String jdbcUrl() {
+    return database.jdbcUrl();
   }
 
-  String schema() {
-    return database.schema();
+  /** The schema that the contenders take turns in. */
+  Schema schema() {
+    return new Schema(this, database.schema());
+  }
+
+  /** A further, empty schema, for what takes too long to build in each round. */
+  Schema newSchema(String suffix) throws SQLException {
+    Schema schema = new Schema(this, database.schema() + "_" + suffix);
+    schema.empty();
+    return schema;
   }
 
   String describe() throws SQLException {
@@ -66,14 +71,6 @@ final class Server implements AutoCloseable {
             query("SHOW shared_buffers"),
             System.getProperty("java.version"),
             Runtime.getRuntime().availableProcessors());
-  }
-
-  void emptySchema() throws SQLException {
-    execute("DROP SCHEMA IF EXISTS %1$s CASCADE; CREATE SCHEMA %1$s".formatted(schema()));
-  }
-
-  void analyze() throws SQLException {
-    execute("ANALYZE " + query(TABLES.formatted(schema())));
   }
 
   /** Keeps a run from paying for the writes that came before it. */
@@ -96,6 +93,19 @@ final class Server implements AutoCloseable {
       result.next();
       return result.getString(1);
     }
+  }
+
+  /** Returns the {@code nanoTime} by which the query's value had become null. */
+  long awaitNull(String sql, String otherwise) throws SQLException, InterruptedException {
+    long deadline = System.nanoTime() + AWAIT_TIMEOUT.toNanos();
+    // A query sees what was committed when it began, so its own duration is not counted.
+    for (long asked = System.nanoTime(); asked - deadline < 0; asked = System.nanoTime()) {
+      if (query(sql) == null) {
+        return asked;
+      }
+      Thread.sleep(1);
+    }
+    throw new IllegalStateException(otherwise);
   }
 
   @Override

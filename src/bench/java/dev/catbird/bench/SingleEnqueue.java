@@ -44,25 +44,18 @@ final class SingleEnqueue implements Measure {
     trials.put(ALONE, () -> new double[] {alone(arena)});
     trials.put(BARE, () -> new double[] {bare(arena)});
     trials.put(WITH_WORKERS, () -> new double[] {withWorkers(arena)});
-    Progress.log("warm-up");
-    for (Callable<double[]> trial : trials.values()) {
-      trial.call();
-    }
-    Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
+    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
     return List.of(
         row(ALONE, results, TARGET_ALONE), row(WITH_WORKERS, results, TARGET_WITH_WORKERS));
   }
 
   private static Row row(String trial, Map<String, Series> results, double target) {
-    Map<String, Series> pair = new LinkedHashMap<>();
-    pair.put(Row.CATBIRD, results.get(trial));
-    pair.put(BARE, results.get(BARE));
-    return Row.comparing(trial, Unit.PER_SECOND, pair, target, List.of());
+    return Row.against(trial, Unit.PER_SECOND, results, trial, BARE, target, List.of());
   }
 
   private static double bare(Arena arena) throws Exception {
     try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
-      arena.server().execute(CREATE_BARE.formatted(arena.server().schema()));
+      arena.server().execute(CREATE_BARE.formatted(arena.server().schema().name()));
       long start = run.startClock();
       writeInParallel(
           payload -> {
