@@ -5,6 +5,7 @@ module dev.catbird {
   requires transitive com.fasterxml.jackson.databind;
   requires com.fasterxml.jackson.datatype.jdk8;
   requires com.fasterxml.jackson.datatype.jsr310;
+  requires com.cronutils;
   requires flyway.core;
   requires java.management;
   requires java.naming;

@@ -5,23 +5,26 @@ import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
-import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.MigrationScript;
 import dev.catbird.internal.store.Migrator;
 import dev.catbird.internal.store.Schema;
+import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.Reader;
 import dev.catbird.internal.stream.WaitingReads;
 import dev.catbird.internal.upkeep.Retention;
+import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Queue;
+import dev.catbird.job.WorkflowStatus;
 import dev.catbird.stream.Page;
 import dev.catbird.stream.internal.Patterns;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -101,24 +104,36 @@ public final class Catbird extends Operations implements AutoCloseable {
    * @throws AwaitTimeoutException if it has not ended in time
    */
   public JobStatus awaitJob(long id, Duration timeout) {
-    long deadline = System.nanoTime() + Require.notNegative("The timeout", timeout).toNanos();
-    while (true) {
-      runtimes.requireOpen();
-      Optional<JobStatus> status = jobStatus(id);
-      if (status.isPresent() && status.get().state().isFinal()) {
-        return status.get();
-      }
-      long left = deadline - System.nanoTime();
-      if (left <= 0) {
-        throw new AwaitTimeoutException(
-            "Job %d did not end within %s: %s."
-                .formatted(
-                    id,
-                    timeout,
-                    status.map(s -> "it is " + s.state()).orElse("there is no such job")));
-      }
-      Interrupts.unchecked("waiting for job " + id, () -> installation.watch().await(id, left));
-    }
+    return installation
+        .jobWatch()
+        .await(
+            id,
+            timeout,
+            () -> jobStatus(id).filter(status -> status.state().isFinal()),
+            () -> jobStatus(id).map(JobStatus::state));
+  }
+
+  /**
+   * Waits until a workflow has reached a final state, compensations included.
+   *
+   * @throws AwaitTimeoutException if it has not ended in time
+   */
+  public WorkflowStatus awaitWorkflow(long id, Duration timeout) {
+    // The state alone is cheap to read, however many jobs there are.
+    Supplier<Optional<JobState>> state =
+        () -> installation.database().run(session -> Workflows.state(session, id));
+    return installation
+        .workflowWatch()
+        .await(
+            id,
+            timeout,
+            () ->
+                state
+                    .get()
+                    .filter(JobState::isFinal)
+                    .flatMap(ended -> workflowStatus(id))
+                    .filter(status -> status.state().isFinal()),
+            state);
   }
 
   /**

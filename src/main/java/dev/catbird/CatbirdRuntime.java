@@ -18,6 +18,7 @@ import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.job.RuntimeListener;
+import dev.catbird.job.Schedule;
 import dev.catbird.job.TransactionalJobHandler;
 import dev.catbird.stream.MessageHandler;
 import dev.catbird.stream.MessagesHandler;
@@ -197,6 +198,16 @@ public final class CatbirdRuntime implements AutoCloseable {
     }
 
     /**
+     * Declares a schedule, replacing a stored one of its name; a pause is kept. It ticks while any
+     * runtime that declares it is running, so one that is taken out of the code stops with the
+     * deploy, and stays listed until it is deleted.
+     */
+    public Builder schedule(Schedule schedule) {
+      declarations.schedule(schedule);
+      return this;
+    }
+
+    /**
      * Has this runtime remove messages of this age that every subscription has read. By default
      * messages are kept for ever.
      */
@@ -257,6 +268,7 @@ public final class CatbirdRuntime implements AutoCloseable {
                       List.copyOf(interceptors),
                       threadFactory),
                   declarations.subscriptions(),
+                  declarations.schedules(),
                   List.copyOf(listeners),
                   streamRetention,
                   directDataSource));

@@ -8,6 +8,7 @@ import dev.catbird.job.FailureHook;
 import dev.catbird.job.JobHandler;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
+import dev.catbird.job.Schedule;
 import dev.catbird.stream.Subscription;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,7 @@ final class Declarations {
   private final Map<String, JobHandler<?>> handlers = new HashMap<>();
   private final Map<String, List<FailureHook<?>>> hooks = new HashMap<>();
   private final Map<String, Subscribed> subscriptions = new LinkedHashMap<>();
+  private final Map<String, Schedule> schedules = new LinkedHashMap<>();
 
   void override(Queue queue) {
     requireSame(overrides.putIfAbsent(Require.present("The queue", queue).name(), queue), queue);
@@ -51,6 +53,16 @@ final class Declarations {
       throw new IllegalArgumentException(
           subscription + " is consumed twice in this runtime. Give each consumer its own name.");
     }
+  }
+
+  void schedule(Schedule schedule) {
+    requireSame(
+        schedules.putIfAbsent(Require.present("The schedule", schedule).name(), schedule),
+        schedule);
+  }
+
+  List<Schedule> schedules() {
+    return List.copyOf(schedules.values());
   }
 
   List<Subscribed> subscriptions() {

@@ -9,32 +9,45 @@ import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.schedule.ScheduleAdmin;
 import dev.catbird.internal.store.Cursors;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.NamedCursor;
 import dev.catbird.internal.stream.Publisher;
 import dev.catbird.internal.stream.Reader;
 import dev.catbird.internal.worker.Attempt;
+import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.Enqueued;
+import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.Job;
+import dev.catbird.job.JobGraph;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
-import dev.catbird.job.Queue;
+import dev.catbird.job.Schedule;
+import dev.catbird.job.ScheduleStatus;
+import dev.catbird.job.Signal;
+import dev.catbird.job.SignalResult;
+import dev.catbird.job.WorkflowStatus;
 import dev.catbird.stream.Cursor;
 import dev.catbird.stream.CursorStatus;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Page;
 import dev.catbird.stream.Published;
 import dev.catbird.stream.internal.Patterns;
+import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Everything that can be part of a transaction. On a {@link Catbird} each call is a transaction of
@@ -47,10 +60,12 @@ public class Operations {
   private final Installation installation;
   private final Sessions sessions;
   private final Reader reader;
+  private final ScheduleAdmin schedules;
 
   Operations(Installation installation, Sessions sessions) {
     this.installation = installation;
     this.sessions = sessions;
+    this.schedules = new ScheduleAdmin(installation, sessions);
     this.reader = new Reader(installation, sessions);
   }
 
@@ -87,8 +102,8 @@ public class Operations {
   public JobType<Json> jobType(String name) {
     Require.name("A job type's name", name);
     return sessions
-        .run(session -> JobTypes.queueOf(session, name))
-        .map(queue -> Queue.named(queue).jobType(name, Json.class))
+        .run(session -> JobTypes.find(session, name))
+        .map(type -> type.declare(Json.class))
         .orElseThrow(
             () ->
                 new NotFoundException(
@@ -118,18 +133,22 @@ public class Operations {
 
   /** Where a job stands; empty if there is no such job, or retention has removed it. */
   public Optional<JobStatus> jobStatus(long id) {
-    return sessions.run(session -> JobStatuses.read(session, id));
+    return sessions
+        .run(session -> JobStatuses.read(session, installation.payloads(), List.of(id)))
+        .stream()
+        .findFirst();
   }
 
   /**
    * Makes a job that failed, was cancelled or expired due now, with a full set of attempts. Its
-   * earlier errors are kept.
+   * earlier errors are kept, and the jobs that its ending had ended wait for it again.
    *
-   * @return false if the job has completed or has not ended, and so nothing was changed
+   * @return false if the job has completed or has not ended, or its workflow was cancelled or
+   *     compensated, and so nothing was changed
    * @throws NotFoundException if there is no such job
    */
   public boolean retryJob(long id) {
-    return sessions.run(session -> JobChanges.retry(session, id)) || refused(id);
+    return sessions.atomically(session -> JobChanges.retry(session, id)) || refused(id);
   }
 
   /**
@@ -141,7 +160,109 @@ public class Operations {
    * @throws NotFoundException if there is no such job
    */
   public boolean cancelJob(long id) {
-    return sessions.run(session -> JobChanges.cancel(session, id)) || refused(id);
+    boolean cancelled = sessions.run(session -> JobChanges.cancel(session, id));
+    return cancelled ? resolved() : refused(id);
+  }
+
+  /** Enqueues a graph of jobs as one workflow: all of them or none. */
+  public EnqueuedGraph enqueueGraph(JobGraph graph) {
+    return Enqueuer.enqueue(installation, sessions, Require.present("The graph", graph));
+  }
+
+  /**
+   * Sends a workflow a signal, which is kept if the job that waits for it does not exist yet. The
+   * first wins; the answer tells any other sender so.
+   */
+  public <T> SignalResult signal(long workflow, Signal<T> signal, T value) {
+    Type type = Require.present("The signal", signal).valueType();
+    byte[] json =
+        installation
+            .payloads()
+            .encode(
+                signal,
+                type.equals(Void.class) ? null : Require.present("The signal's value", value),
+                type);
+    OptionalLong sender = installation.wakeups().forWorkflows(sessions);
+    SignalResult result =
+        sessions.run(session -> Workflows.signal(session, workflow, signal.name(), json, sender));
+    installation.wakeups().deliver(List.of(Hint.Other.WORKFLOWS));
+    return result;
+  }
+
+  /** Where a workflow and each of its jobs stand; empty if no workflow has this id. */
+  public Optional<WorkflowStatus> workflowStatus(long id) {
+    return sessions.run(session -> JobStatuses.workflow(session, installation.payloads(), id));
+  }
+
+  /**
+   * Cancels each job of a workflow as {@link #cancelJob} does, also those that are being added at
+   * this moment. Its compensations then run.
+   *
+   * @return false if it has ended or is compensating, and so nothing was changed
+   * @throws NotFoundException if no workflow has this id
+   */
+  public boolean cancelWorkflow(long id) {
+    if (sessions.run(session -> Workflows.cancel(session, id))) {
+      return resolved();
+    }
+    if (sessions.run(session -> Workflows.state(session, id)).isEmpty()) {
+      throw new NotFoundException(
+          "There is no workflow " + id + ". A workflow's id is its first job's id.");
+    }
+    return false;
+  }
+
+  /**
+   * Stores a schedule that every runtime ticks, or replaces the one of its name. A pause is kept,
+   * and so is the next tick unless the timing has changed.
+   */
+  public void saveSchedule(Schedule schedule) {
+    schedules.save(List.of(Require.present("The schedule", schedule)), false);
+  }
+
+  /** All stored schedules, by name. */
+  public List<ScheduleStatus> schedules() {
+    return schedules.list();
+  }
+
+  /**
+   * Stops a schedule's ticks, in all processes and across restarts.
+   *
+   * @return false if it was paused already
+   * @throws NotFoundException if there is none of this name
+   */
+  public boolean pauseSchedule(String name) {
+    return schedules.setPaused(name, true);
+  }
+
+  /**
+   * Lets a schedule tick again, from its next tick after now.
+   *
+   * @return false if it was not paused
+   * @throws NotFoundException if there is none of this name
+   */
+  public boolean resumeSchedule(String name) {
+    return schedules.setPaused(name, false);
+  }
+
+  /**
+   * Enqueues a schedule's job now, whatever its policies and even if it is paused. Its next tick
+   * stays.
+   *
+   * @throws NotFoundException if there is none of this name
+   */
+  public Enqueued runScheduleNow(String name) {
+    return schedules.runNow(name);
+  }
+
+  /**
+   * Removes a schedule, and leaves the jobs that it has made. One that is declared in code returns
+   * when a runtime next starts.
+   *
+   * @return false if there was none of this name
+   */
+  public boolean deleteSchedule(String name) {
+    return schedules.delete(name);
   }
 
   /** Publishes a message with no options: {@code publish(NewMessage.of(topic, payload))}. */
@@ -231,6 +352,13 @@ public class Operations {
 
   private static String cursorName(String name) {
     return Require.name("A cursor's name", name);
+  }
+
+  private boolean resolved() {
+    if (sessions instanceof Database) {
+      Resolving.onTheSpot(installation);
+    }
+    return true;
   }
 
   private boolean refused(long id) {

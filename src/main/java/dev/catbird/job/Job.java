@@ -1,14 +1,21 @@
 package dev.catbird.job;
 
+import dev.catbird.codec.TypeRef;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 
 /**
  * One attempt at a job, as its handler sees it. Catbird implements this interface, and may add to
  * it.
+ *
+ * <p>Jobs, messages, compensations and the output that a handler adds take effect with its
+ * completion, and are discarded if the attempt fails. Adding one after {@code complete}, or once
+ * the handler has returned, throws {@link IllegalStateException}.
  *
  * @param <T> the payload's type
  */
@@ -49,10 +56,112 @@ public interface Job<T> {
     publish(NewMessage.of(topic, payload));
   }
 
-  /**
-   * Publishes a message with the job's completion. If the attempt fails, it is never seen.
-   *
-   * @throws IllegalStateException after {@code complete}, or once the handler has returned
-   */
+  /** Publishes a message with the job's completion. */
   void publish(NewMessage message);
+
+  /** The tick of the schedule that made this job, in every attempt. */
+  Optional<Instant> tick();
+
+  /** The id of this job's workflow, which is its own unless another job or a graph added it. */
+  long workflowId();
+
+  /** Adds a job to the workflow: {@code enqueue(type.job(payload))}. */
+  default <P> JobRef enqueue(JobType<P> type, P payload) {
+    return enqueue(type.job(payload));
+  }
+
+  /** Adds a job to the workflow, on any queue. */
+  JobRef enqueue(NewJob<?> job);
+
+  /** Adds a job that waits for every job that this handler has added so far. */
+  default <P> JobRef enqueueAfter(JobType<P> type, P payload) {
+    return enqueueAfter(type.job(payload));
+  }
+
+  /**
+   * Adds a job that waits for the jobs named or, if none is, for every job that this handler has
+   * added so far. A dependency is that job, not the jobs that it adds.
+   *
+   * @throws IllegalArgumentException if a dependency has a deduplication key, since it may then
+   *     stand for a job outside the workflow
+   */
+  JobRef enqueueAfter(NewJob<?> job, JobRef... dependencies);
+
+  /**
+   * Registers a compensation. If the workflow fails, expires or is cancelled, its compensations run
+   * one at a time, the last first, once all its other jobs have ended.
+   *
+   * @throws IllegalArgumentException if the job has a key, a delay or a due time
+   */
+  void onWorkflowFailure(NewJob<?> compensation);
+
+  /**
+   * Sets the job's output, or replaces it.
+   *
+   * @throws IllegalArgumentException if {@code output} belongs to another job type
+   */
+  <O> void setOutput(Output<O> output, O value);
+
+  /**
+   * Reads the output of this job's one dependency of that type.
+   *
+   * @throws IllegalStateException unless exactly one dependency has such an output
+   */
+  <O> O dependencyOutput(Output<O> output);
+
+  /** Reads the outputs of this job's dependencies of that type which have one, in enqueue order. */
+  <O> List<O> dependencyOutputs(Output<O> output);
+
+  /** Reads how each of this job's dependencies ended, in enqueue order. */
+  List<JobStatus> dependencies();
+
+  /**
+   * Reads the signal that this job waited for.
+   *
+   * @throws IllegalStateException if its deadline passed first
+   */
+  default <S> S signal(Signal<S> signal) {
+    return signalIfReceived(signal)
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    signal + " was not received in time. Read it with signalIfReceived."));
+  }
+
+  /**
+   * Reads the signal that this job waited for; empty if its deadline passed first.
+   *
+   * @throws IllegalArgumentException if the job's type does not declare this signal
+   */
+  <S> Optional<S> signalIfReceived(Signal<S> signal);
+
+  /**
+   * Runs a durable step. Its result is stored at once, and a later attempt gets that result without
+   * running the step again. A crash between the work and the storing runs it again.
+   *
+   * @throws IllegalStateException if this attempt has had a step of this name, or the handler is
+   *     transactional: a rollback would undo the step's writes while it counted as done
+   * @throws dev.catbird.error.ClaimLostException if the job is no longer this handler's
+   */
+  <R> R step(String name, Class<R> type, Callable<R> work) throws Exception;
+
+  /** Runs a durable step whose result is of a generic type. */
+  <R> R step(String name, TypeRef<R> type, Callable<R> work) throws Exception;
+
+  /** Runs a durable step without a result. */
+  default void step(String name, Action work) throws Exception {
+    step(
+        name,
+        Boolean.class,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** A step without a result. */
+  @FunctionalInterface
+  interface Action {
+    void run() throws Exception;
+  }
 }

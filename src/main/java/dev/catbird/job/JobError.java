@@ -5,7 +5,7 @@ import java.time.Instant;
 /**
  * Why an attempt failed.
  *
- * @param attempt the attempt's number, from 1
+ * @param attempt the attempt's number, from 1; or 0 if a dependency ended the job
  * @param failedAt when the failure was recorded
  * @param text the exception with its stack trace and causes, cut to 8,192 characters
  */

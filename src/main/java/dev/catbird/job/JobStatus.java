@@ -1,5 +1,6 @@
 package dev.catbird.job;
 
+import dev.catbird.codec.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,14 +35,35 @@ public interface JobStatus {
   /** When the job reached its final state. */
   Optional<Instant> endedAt();
 
-  /** The errors of the last 100 failed attempts, oldest first. */
+  /**
+   * The errors of the last 100 failed attempts, oldest first, or why a dependency ended the job.
+   */
   List<JobError> errors();
 
-  /** What a {@code WAITING} job waits for; empty in any other state. */
+  /**
+   * What a {@code WAITING} job waits for; empty in any other state, and in the moment before it
+   * goes on.
+   */
   List<Wait> waitsFor();
 
   Optional<String> orderingKey();
 
   /** The position of the stream's message that the job was made from, if it was. */
   OptionalLong position();
+
+  /** The id of the job's workflow, which is its own unless another job or a graph added it. */
+  long workflowId();
+
+  /** The ids of the jobs that it waits or waited for, in enqueue order. */
+  List<Long> dependencies();
+
+  /**
+   * The output that the job completed with, if it set one.
+   *
+   * @throws IllegalArgumentException if {@code output} belongs to another job type
+   */
+  <T> Optional<T> output(Output<T> output);
+
+  /** The output as it is stored. */
+  Optional<Json> output();
 }

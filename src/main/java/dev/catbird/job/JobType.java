@@ -1,10 +1,12 @@
 package dev.catbird.job;
 
+import dev.catbird.codec.TypeRef;
 import dev.catbird.error.internal.Require;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,8 @@ public final class JobType<T> {
     Backoff backoff = Backoff.standard();
     Duration timeout = Duration.ofHours(1);
     boolean freesKeyOnFailure;
+    @Nullable Signal<?> signal;
+    @Nullable Duration signalDeadline;
 
     Options copy() {
       Options copy = new Options();
@@ -34,11 +38,14 @@ public final class JobType<T> {
       copy.backoff = backoff;
       copy.timeout = timeout;
       copy.freesKeyOnFailure = freesKeyOnFailure;
+      copy.signal = signal;
+      copy.signalDeadline = signalDeadline;
       return copy;
     }
 
     List<?> values() {
-      return Arrays.asList(maxAttempts, backoff, timeout, freesKeyOnFailure);
+      return Arrays.asList(
+          maxAttempts, backoff, timeout, freesKeyOnFailure, signal, signalDeadline);
     }
   }
 
@@ -87,6 +94,36 @@ public final class JobType<T> {
     return with(o -> o.freesKeyOnFailure = true);
   }
 
+  /** Makes each job of this type wait until its workflow has had this signal, for however long. */
+  public JobType<T> withSignal(Signal<?> signal) {
+    return with(
+        o -> {
+          o.signal = Require.present(this + ": the signal", signal);
+          o.signalDeadline = null;
+        });
+  }
+
+  /**
+   * As {@link #withSignal(Signal)}, but the job runs without the signal once {@code deadline} has
+   * passed, counted from when its dependencies ended.
+   */
+  public JobType<T> withSignal(Signal<?> signal, Duration deadline) {
+    return withSignal(signal)
+        .with(
+            o ->
+                o.signalDeadline = Require.notNegative(this + ": the signal's deadline", deadline));
+  }
+
+  /** Declares what jobs of this type produce. */
+  public <O> Output<O> output(Class<O> type) {
+    return new Output<>(name, type);
+  }
+
+  /** Declares an output of a generic type. */
+  public <O> Output<O> output(TypeRef<O> type) {
+    return new Output<>(name, Require.present("The output's type", type).type());
+  }
+
   /** A job of this type, to be enqueued. The payload is encoded when it is. */
   public NewJob<T> job(T payload) {
     if (payload == null && !payloadType.equals(Void.class)) {
@@ -130,6 +167,14 @@ public final class JobType<T> {
 
   public Duration timeout() {
     return options.timeout;
+  }
+
+  public Optional<Signal<?>> signal() {
+    return Optional.ofNullable(options.signal);
+  }
+
+  public Optional<Duration> signalDeadline() {
+    return Optional.ofNullable(options.signalDeadline);
   }
 
   public boolean freesKeyOnFailure() {

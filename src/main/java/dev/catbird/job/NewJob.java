@@ -28,6 +28,7 @@ public final class NewJob<T> {
   /** Changed only inside {@link #with}, before a final field publishes it. */
   private static final class Options {
     int priority;
+    boolean anyOutcome;
     Duration delay = Duration.ZERO;
     @Nullable Instant dueAt;
     @Nullable String deduplicationKey;
@@ -37,6 +38,7 @@ public final class NewJob<T> {
     Options copy() {
       Options copy = new Options();
       copy.priority = priority;
+      copy.anyOutcome = anyOutcome;
       copy.delay = delay;
       copy.dueAt = dueAt;
       copy.deduplicationKey = deduplicationKey;
@@ -46,7 +48,8 @@ public final class NewJob<T> {
     }
 
     List<?> values() {
-      return Arrays.asList(priority, delay, dueAt, deduplicationKey, orderingKey, headers);
+      return Arrays.asList(
+          priority, anyOutcome, delay, dueAt, deduplicationKey, orderingKey, headers);
     }
   }
 
@@ -106,6 +109,14 @@ public final class NewJob<T> {
     return with(o -> o.priority = priority);
   }
 
+  /**
+   * Runs the job once its dependencies have ended, however they did. By default it is cancelled as
+   * soon as one fails, expires or is cancelled.
+   */
+  public NewJob<T> withAnyOutcome() {
+    return with(o -> o.anyOutcome = true);
+  }
+
   /** Adds a header, or replaces the one of that name. All together may have 16 KiB. */
   public NewJob<T> withHeader(String name, String value) {
     return withHeaders(Collections.singletonMap(name, value));
@@ -139,6 +150,10 @@ public final class NewJob<T> {
 
   public Optional<Instant> dueAt() {
     return Optional.ofNullable(options.dueAt);
+  }
+
+  public boolean acceptsAnyOutcome() {
+    return options.anyOutcome;
   }
 
   public int priority() {

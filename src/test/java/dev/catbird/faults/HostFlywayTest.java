@@ -73,7 +73,6 @@ class HostFlywayTest {
         .isZero();
   }
 
-  // Before version 10 Flyway had no PostgreSQL module, so such an application does not override it.
   @Tag("system")
   @ParameterizedTest(name = "{0} {1}")
   @CsvSource({
@@ -119,6 +118,10 @@ class HostFlywayTest {
     }
     for (String jar : Files.readString(directory.resolve("jars")).split(File.pathSeparator)) {
       byArtifact.merge(artifactOf(jar), jar, (ours, its) -> its.contains("flywaydb") ? its : ours);
+    }
+    if (version.startsWith("9.")) {
+      // The exclusion that the README asks for: Flyway 9 has no such modules, and fails on them.
+      byArtifact.values().removeIf(jar -> jar.contains("flyway-database-"));
     }
     return String.join(File.pathSeparator, byArtifact.values());
   }

@@ -1,7 +1,9 @@
 package dev.catbird.features;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.codec.JsonCodec;
 import java.math.BigDecimal;
@@ -76,10 +78,17 @@ class CodecPropertyTest {
   }
 
   @Property
-  void anyTextSurvives(@ForAll("texts") String text, @ForAll("texts") String key) throws Exception {
+  void anyTextSurvivesOrIsRefused(@ForAll("texts") String text, @ForAll("texts") String key)
+      throws Exception {
     Optional<String> optional = Optional.of(key).filter(present -> !present.isEmpty());
     Texts texts = new Texts(text, optional, Map.of(key, List.of(text)));
-    assertThat(roundTrip(texts)).isEqualTo(texts);
+    if (UTF_8.newEncoder().canEncode(key)) {
+      assertThat(roundTrip(texts)).isEqualTo(texts);
+    } else {
+      // Jackson could write such a key but never read it, so it is refused up front.
+      assertThatThrownBy(() -> JsonCodec.standard().encode(texts, Texts.class))
+          .hasMessageContaining("half a surrogate pair");
+    }
   }
 
   @Provide

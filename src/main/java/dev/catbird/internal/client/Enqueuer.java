@@ -1,6 +1,6 @@
 package dev.catbird.internal.client;
 
-import dev.catbird.error.internal.Require;
+import dev.catbird.internal.store.Batch;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobInserts;
@@ -8,11 +8,15 @@ import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.job.Enqueued;
+import dev.catbird.job.EnqueuedGraph;
+import dev.catbird.job.JobGraph;
 import dev.catbird.job.NewJob;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -28,68 +32,63 @@ public final class Enqueuer {
     // Everything is encoded first, so that a bad job is refused before anything is written.
     List<JobRow> rows = new ArrayList<>(jobs.size());
     for (NewJob<?> job : jobs) {
-      rows.add(encode(installation.payloads(), Require.present("A job", job)));
+      rows.add(installation.payloads().row(job));
     }
-    return rows.isEmpty()
-        ? List.of()
-        : write(installation.wakeups(), sessions, rows).answers(Enqueued::new);
-  }
-
-  private static Inserts.Added write(Wakeups wakeups, Sessions sessions, List<JobRow> rows) {
-    Inserts.Added added = JobInserts.add(sessions, rows, sender(wakeups, sessions, rows));
-    if (wakeups.hasSubscribers()) {
-      wakeups.deliver(
-          hints(
-              rows,
-              added.now() - (sessions.commitsAtOnce() ? 0 : COMMIT_WAIT_MICROS),
-              added.now()));
+    if (rows.isEmpty()) {
+      return List.of();
     }
-    return added;
+    Wakeups wakeups = installation.wakeups();
+    Inserts.Added added =
+        JobInserts.add(sessions, rows, List.of(), wakeups.forJobs(sessions, rows));
+    wake(wakeups, sessions, rows, added.now());
+    return added.answers(Enqueued::new);
   }
 
-  /** For jobs that were written at {@code now} in a transaction of ours, once it has committed. */
-  public static void wake(Wakeups wakeups, List<JobRow> rows, long now) {
-    wakeups.deliver(hints(rows, now, now));
-  }
-
-  public static OptionalLong sender(Wakeups wakeups, Sessions sessions, List<JobRow> rows) {
-    return wakeups.senderIf(shouldNotify(wakeups, rows), sessions);
-  }
-
-  private static JobRow encode(Payloads payloads, NewJob<?> job) {
-    return new JobRow(
-        job,
-        payloads.body(job.type(), job.payload(), job.type().payloadType(), job.headers()),
-        null);
-  }
-
-  private static boolean shouldNotify(Wakeups wakeups, List<JobRow> rows) {
-    boolean any = false;
-    String previous = "";
-    for (JobRow row : rows) {
-      if (!row.queue().equals(previous)) {
-        previous = row.queue();
-        any |= wakeups.shouldNotify(previous);
-      }
+  public static EnqueuedGraph enqueue(
+      Installation installation, Sessions sessions, JobGraph graph) {
+    Map<String, Integer> indexes = new LinkedHashMap<>();
+    List<Batch.Entry> entries = new ArrayList<>();
+    for (JobGraph.Node node : graph.nodes()) {
+      int[] after = node.after().stream().mapToInt(indexes::get).sorted().toArray();
+      entries.add(new Batch.Entry(installation.payloads().row(node.job()), after, false));
+      indexes.put(node.name(), indexes.size());
     }
-    return any;
+    List<JobRow> rows = entries.stream().map(Batch.Entry::row).toList();
+    OptionalLong sender = installation.wakeups().forJobs(sessions, rows);
+    Inserts.Added added =
+        sessions.atomically(
+            session ->
+                Batch.addGraph(session, entries, graph.deduplicationKey().orElse(null), sender));
+    Enqueued first = added.answers(Enqueued::new).get(0);
+    Map<String, Long> ids = new LinkedHashMap<>();
+    if (!first.duplicate()) {
+      wake(installation.wakeups(), sessions, rows, added.now());
+      indexes.forEach((name, index) -> ids.put(name, added.ids().get(index)));
+    }
+    return new EnqueuedGraph(first.id(), ids, first.duplicate());
   }
 
-  private static List<Hint> hints(List<JobRow> rows, long waitFrom, long now) {
+  /**
+   * Tells this process's workers of jobs that were written at {@code now} through these sessions.
+   */
+  public static void wake(Wakeups wakeups, Sessions sessions, List<JobRow> rows, long now) {
+    if (!wakeups.hasSubscribers()) {
+      return;
+    }
+    long waitFrom = now - (sessions.commitsAtOnce() ? 0 : COMMIT_WAIT_MICROS);
     List<Hint.Jobs> lanes = new ArrayList<>();
-    Set<String> keyed = new HashSet<>();
+    Set<Hint> others = new HashSet<>();
     Hint previous = null;
     for (JobRow row : rows) {
       Hint.Jobs hint = Hint.of(row.queue(), row.job().priority(), row.dueAt(now), waitFrom);
       if (row.key() != null) {
-        keyed.add(row.queue());
-      } else if (!hint.equals(previous)) {
+        others.add(new Hint.Keys(row.queue()));
+      } else if (!row.waits() && !hint.equals(previous)) {
         lanes.add(hint);
         previous = hint;
       }
     }
-    List<Hint> hints = new ArrayList<>(Wakeups.earliest(lanes));
-    keyed.forEach(queue -> hints.add(new Hint.Keys(queue)));
-    return hints;
+    wakeups.deliver(Wakeups.earliest(lanes));
+    wakeups.deliver(others);
   }
 }

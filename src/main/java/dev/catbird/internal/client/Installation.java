@@ -1,22 +1,32 @@
 package dev.catbird.internal.client;
 
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.JobStatuses;
+import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.wake.Wakeups;
 
 /** What one {@code Catbird} shares with its views of transactions and with its runtimes. */
 public record Installation(
-    Database database, Payloads payloads, Wakeups wakeups, JobWatch watch, Sequencer sequencer) {
+    Database database,
+    Payloads payloads,
+    Wakeups wakeups,
+    Watch jobWatch,
+    Watch workflowWatch,
+    Sequencer sequencer) {
   public Installation(Database database, Payloads payloads) {
-    this(database, payloads, new Wakeups());
-  }
-
-  private Installation(Database database, Payloads payloads, Wakeups wakeups) {
-    this(database, payloads, wakeups, new JobWatch(database), new Sequencer(database, wakeups));
+    this(
+        database,
+        payloads,
+        new Wakeups(),
+        new Watch("Job", database, JobStatuses::ended),
+        new Watch("Workflow", database, Workflows::ended),
+        new Sequencer(database));
   }
 
   /** Ends the threads that waiting callers have started. */
   public void close() {
-    watch.close();
+    jobWatch.close();
+    workflowWatch.close();
     sequencer.close();
   }
 }

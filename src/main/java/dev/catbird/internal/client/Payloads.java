@@ -9,7 +9,11 @@ import dev.catbird.codec.TypeRef;
 import dev.catbird.error.CodecException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.store.Body;
+import dev.catbird.internal.store.Decoder;
+import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.MessageRow;
+import dev.catbird.job.JobType;
+import dev.catbird.job.NewJob;
 import dev.catbird.stream.NewMessage;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
@@ -23,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Encodes and decodes what users store, within the size limit. {@code owner} names it in errors,
  * whose own messages never quote the value.
  */
-public final class Payloads {
+public final class Payloads implements Decoder {
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final Type HEADERS = new TypeRef<Map<String, String>>() {}.type();
 
@@ -37,9 +41,16 @@ public final class Payloads {
 
   /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
   public Body body(Object owner, @Nullable Object payload, Type type, Map<String, String> headers) {
-    return new Body(
-        encode(owner, payload, type),
-        headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS));
+    return new Body(encode(owner, payload, type), encodeHeaders(headers));
+  }
+
+  public JobRow row(NewJob<?> job) {
+    JobType<?> type = Require.present("A job", job).type();
+    return new JobRow(job, body(type, job.payload(), type.payloadType(), job.headers()), null);
+  }
+
+  public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
+    return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
   }
 
   public MessageRow row(NewMessage message) {
@@ -66,9 +77,8 @@ public final class Payloads {
     return json;
   }
 
-  /**
-   * The caller vouches that {@code type} is {@code T}. The answer is null only for {@code Void}.
-   */
+  /** The answer is null only for {@code Void}. */
+  @Override
   @SuppressWarnings({"unchecked", "NullAway", "TypeParameterUnusedInFormals"})
   public <T> T decode(Object owner, byte[] json, Type type) {
     if (type.equals(Void.class)) {

@@ -8,17 +8,13 @@ import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Database;
-import dev.catbird.internal.store.Hint;
-import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.StreamReads;
-import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.stream.internal.Patterns;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +47,7 @@ public final class Sequencer {
   }
 
   private final Database database;
-  private final Wakeups wakeups;
-  private final AtomicBoolean unannounced = new AtomicBoolean();
+
   private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
   private final Loop loop =
       new Supervisor((part, error) -> followers.forEach(follower -> follower.failed(error)))
@@ -61,8 +56,7 @@ public final class Sequencer {
   private volatile long last;
   private volatile boolean closed;
 
-  Sequencer(Database database, Wakeups wakeups) {
-    this.wakeups = wakeups;
+  Sequencer(Database database) {
     this.database = database.impatient(Duration.ofSeconds(60));
   }
 
@@ -83,12 +77,6 @@ public final class Sequencer {
   public void nudge() {
     lastActivity = System.nanoTime();
     loop.wake();
-  }
-
-  /** Something has been published and committed, and no other process has been told. */
-  public void announce() {
-    unannounced.set(true);
-    nudge();
   }
 
   void close() {
@@ -112,14 +100,6 @@ public final class Sequencer {
     last = pass.last();
     Set<String> topics = told.size() < MANY ? null : topicsBetween(previous, pass.last());
     told.forEach(follower -> follower.passed(previous, pass.last(), topics));
-    if (unannounced.getAndSet(false)) {
-      wakeups
-          .streamSender(database)
-          .ifPresent(
-              sender ->
-                  database.perform(
-                      session -> Notifications.send(session, sender, Hint.Other.STREAM)));
-    }
     if (pass.more()) {
       return 0;
     }

@@ -11,6 +11,7 @@ import dev.catbird.internal.lease.Part;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.Listeners;
+import dev.catbird.internal.schedule.Ticker;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.stream.Consumers;
@@ -18,6 +19,7 @@ import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.internal.upkeep.Takeover;
 import dev.catbird.internal.wake.Listener;
 import dev.catbird.internal.worker.Workers;
+import dev.catbird.internal.workflow.Resolving;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +50,10 @@ public final class Engine {
     this.supervisor = new Supervisor(listeners::error);
     this.parts =
         List.of(
-            new Workers(installation, plan.jobs(), supervisor, listeners),
-            new Consumers(installation, plan.subscriptions(), supervisor, listeners));
+            new Workers(installation, plan.jobs(), supervisor, listeners, onHint),
+            new Consumers(installation, plan.subscriptions(), supervisor, listeners),
+            new Resolving(installation, supervisor),
+            new Ticker(installation, plan.schedules(), supervisor));
     for (Part part : parts) {
       leaseholders.addAll(part.leaseholders());
       loops.addAll(part.loops());

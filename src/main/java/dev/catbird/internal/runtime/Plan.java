@@ -3,6 +3,7 @@ package dev.catbird.internal.runtime;
 import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.Settings;
 import dev.catbird.job.RuntimeListener;
+import dev.catbird.job.Schedule;
 import java.time.Duration;
 import java.util.List;
 import javax.sql.DataSource;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record Plan(
     Settings jobs,
     List<Subscribed> subscriptions,
+    List<Schedule> schedules,
     List<RuntimeListener> listeners,
     @Nullable Duration streamRetention,
     @Nullable DataSource directDataSource) {}

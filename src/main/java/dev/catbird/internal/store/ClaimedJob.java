@@ -12,12 +12,18 @@ public record ClaimedJob(
     boolean mayHaveRun,
     int size,
     boolean keyed,
+    long workflowId,
     boolean cancelRequested,
     Body body,
     @Nullable Envelope shared) {
 
   public long id() {
     return place.id();
+  }
+
+  /** Whether the job is known to be part of a workflow with a row. Otherwise its id is 0. */
+  public boolean isInWorkflow() {
+    return workflowId != 0;
   }
 
   public boolean isSuspect() {

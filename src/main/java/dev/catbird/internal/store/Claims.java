@@ -40,13 +40,14 @@ public final class Claims {
         WHERE id = ANY (ARRAY(SELECT id FROM next WHERE bytes_before < ?))
           AND EXISTS (SELECT FROM worker)
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
-                  payload_size, position, key IS NOT NULL AS keyed)
+                  payload_size, position, key IS NOT NULL AS keyed, workflow_id)
       SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
              c.payload_size, m.headers, coalesce(m.payload, 'null'), c.keyed,
              c.id IN (SELECT job_id FROM cb_cancel_requests
-                      WHERE job_id BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next)),
+                      WHERE job_id BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next))
+               OR coalesce(c.workflow_id, c.id) IN (SELECT workflow_id FROM cb_workflow_cancels),
              c.position, m.topic, m.key, CASE WHEN c.position IS NOT NULL THEN m.id END,
-             CASE WHEN c.position IS NOT NULL THEN m.created_at END
+             CASE WHEN c.position IS NOT NULL THEN m.created_at END, c.workflow_id
       FROM claimed c FULL JOIN (
         SELECT id, topic, key, created_at, headers, payload FROM cb_messages
         WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))) m ON m.id = c.message_id""";
@@ -79,7 +80,11 @@ public final class Claims {
       SELECT 'keys', queue, 0, 0, 0, 0, 0 FROM lane WHERE priority = 2147483648
         AND (SELECT id FROM cb_key_hints WHERE queue = lane.queue ORDER BY id DESC LIMIT 1) > 0
       UNION ALL
-      SELECT 'cancels', '', 0, 0, 0, 0, 0 WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0""";
+      SELECT 'CANCELS', '', 0, 0, 0, 0, 0 WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0
+      UNION ALL
+      SELECT 'WORKFLOWS', '', 0, 0, 0, 0, 0
+      WHERE (SELECT max(id) FROM cb_news) > 0 OR (SELECT min(deadline) FROM cb_waits) <= cb_now()
+         OR (SELECT max(workflow_id) FROM cb_workflow_cancels) > 0""";
 
   /** Who claims: a row of {@code cb_workers}, at an epoch, and the types that it can run. */
   public record Claimant(long workerId, long epoch, String queue, Collection<String> types) {}
@@ -135,6 +140,7 @@ public final class Claims {
         row.getBoolean(7),
         row.getInt(8),
         row.getBoolean(11),
+        row.getLong(18),
         row.getBoolean(12),
         new Body(row.getBytes(10), row.getBytes(9)),
         row.getLong(13) == 0
@@ -155,7 +161,7 @@ public final class Claims {
         switch (row.getString(1)) {
           case "jobs" -> new Hint.Jobs(queue, place, Math.max(0, place.dueAt() - row.getLong(6)));
           case "keys" -> new Hint.Keys(queue);
-          default -> Hint.Other.CANCELS;
+          default -> Hint.Other.valueOf(row.getString(1));
         };
     return new Head(hint, row.getInt(7) >= SUSPECT_AFTER);
   }

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,14 @@ final class Columns {
     return rows.stream().mapToInt(column).toArray();
   }
 
+  static <T> boolean[] booleans(List<T> rows, Predicate<T> column) {
+    boolean[] values = new boolean[rows.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = column.test(rows.get(i));
+    }
+    return values;
+  }
+
   static <T> String[] texts(Collection<T> rows, Function<T, @Nullable String> column) {
     return rows.stream().map(column).toArray(String[]::new);
   }
@@ -43,6 +52,11 @@ final class Columns {
       }
     }
     return values;
+  }
+
+  /** As {@link #sparse}, with true or null for each row. */
+  static <T> Boolean[] flags(List<T> rows, Predicate<T> flag) {
+    return sparse(rows, row -> flag.test(row) ? true : null, Boolean[]::new);
   }
 
   static List<Long> readLongs(ResultSet row, int column) throws SQLException {

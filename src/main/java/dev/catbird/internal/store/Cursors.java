@@ -19,7 +19,8 @@ public final class Cursors {
       moved AS (
         INSERT INTO cb_cursors AS c (name, position)
         SELECT name, target FROM a
-        WHERE expected IS NULL OR expected <= (SELECT pruned_through FROM cb_stream WHERE id)
+        WHERE (SELECT coalesce(expected <= pruned_through AND target >= pruned_through,
+                               target > pruned_through) FROM cb_stream WHERE id)
            OR EXISTS (SELECT FROM cb_cursors WHERE name = (SELECT name FROM a))
         ON CONFLICT (name) DO UPDATE SET position = excluded.position
         WHERE c.patterns IS NULL
@@ -50,7 +51,7 @@ public final class Cursors {
              failures, error,
              ARRAY(SELECT id FROM cb_job_results
                    WHERE c.patterns IS NOT NULL AND queue = ? || c.name AND state = 'FAILED'
-                   ORDER BY ended_at LIMIT 100)
+                   ORDER BY grouped, ended_at LIMIT 100)
       FROM cb_cursors c ORDER BY name""";
 
   private record Status(

@@ -1,24 +1,59 @@
 package dev.catbird.internal.store;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** What a handler added to its job, to be written with the completion. */
-public record Effects(List<MessageRow> messages) {
-  public static final Effects NONE = new Effects(List.of());
+/** What a handler has added to its job, to be written with the completion. */
+public final class Effects {
+  /** Never added to. */
+  public static final Effects NONE = new Effects(0);
 
-  public boolean isEmpty() {
-    return messages.isEmpty();
+  private final Batch jobs;
+  private final List<MessageRow> messages = new ArrayList<>();
+  private byte @Nullable [] output;
+  private volatile long writtenAt;
+
+  public Effects(long workflow) {
+    this.jobs = new Batch(workflow, new ArrayList<>());
   }
 
-  /**
-   * Writes several jobs' effects in the transaction that completes those jobs. Nobody is notified:
-   * the runtime follows them up once it has seen the commit.
-   */
-  public static void write(Sessions transaction, List<Effects> all) {
-    List<MessageRow> messages = all.stream().flatMap(e -> e.messages().stream()).toList();
+  public List<Batch.Entry> jobs() {
+    return jobs.entries();
+  }
+
+  public List<MessageRow> messages() {
+    return messages;
+  }
+
+  public void setOutput(byte[] json) {
+    output = json;
+  }
+
+  byte @Nullable [] output() {
+    return output;
+  }
+
+  /** The database's time when the jobs were written. */
+  public long writtenAt() {
+    return writtenAt;
+  }
+
+  /** Whether there is more to write than the completion's own statement takes. */
+  boolean addsRows() {
+    return !messages.isEmpty() || !jobs().isEmpty();
+  }
+
+  /** Writes the jobs and messages, in the transaction that completes the jobs which added them. */
+  public static void write(Sessions transaction, List<Effects> all, Notifier notifier) {
+    List<Effects> adding = all.stream().filter(Effects::addsRows).toList();
+    long now =
+        Batch.add(transaction, adding.stream().map(effects -> effects.jobs).toList(), notifier);
+    adding.forEach(effects -> effects.writtenAt = now);
+    List<MessageRow> messages =
+        adding.stream().flatMap(effects -> effects.messages.stream()).toList();
     if (!messages.isEmpty()) {
-      MessageInserts.add(transaction, messages, OptionalLong.empty());
+      MessageInserts.add(transaction, messages, notifier.forStream(transaction));
     }
   }
 }

@@ -13,7 +13,11 @@ public sealed interface Hint {
     /** Messages await positions. */
     STREAM,
     /** Running jobs are to be cancelled. */
-    CANCELS
+    CANCELS,
+    /** Workflows have news. */
+    WORKFLOWS,
+    /** A schedule has changed. */
+    SCHEDULES
   }
 
   /** A hint for a job that is due at {@code dueAt}, given when the database's clock read now. */

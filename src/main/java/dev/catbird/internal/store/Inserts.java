@@ -67,17 +67,17 @@ public final class Inserts {
 
   /** Writes all of the rows or none. */
   static <R extends Row> Added write(
-      Sessions sessions, String keyKind, List<R> rows, ChunkWriter<R> writer) {
+      Sessions sessions, String keyKind, List<R> rows, List<Long> given, ChunkWriter<R> writer) {
     List<List<R>> chunks = chunks(rows);
     if (chunks.size() == 1) {
       // Only a key makes the statement read, and so makes its isolation level matter.
       boolean keyed = rows.stream().anyMatch(row -> row.deduplicationKey() != null);
       return sessions.run(
-          session -> writer.write(keyed ? session.unplanned() : session.bare(), rows, List.of()));
+          session -> writer.write(keyed ? session.unplanned() : session.bare(), rows, given));
     }
     return sessions.atomically(
         session -> {
-          List<Long> taken = takeKeys(session, keyKind, rows);
+          List<Long> taken = takeKeys(session, keyKind, rows, given);
           List<Long> ids = new ArrayList<>(rows.size());
           List<Long> holders = new ArrayList<>(rows.size());
           long now = Long.MAX_VALUE;
@@ -94,14 +94,26 @@ public final class Inserts {
   }
 
   /** All keys are taken in one sorted statement: chunk by chunk, two calls could deadlock. */
-  private static <R extends Row> List<Long> takeKeys(Session session, String kind, List<R> rows) {
+  private static <R extends Row> List<Long> takeKeys(
+      Session session, String kind, List<R> rows, List<Long> given) {
     String[] keys = Columns.sparse(rows, Row::deduplicationKey, String[]::new);
     if (keys.length == 0) {
-      return List.of();
+      return given;
     }
-    List<Long> ids = session.one(NEXT_IDS, row -> Columns.readLongs(row, 1), rows.size());
-    session.execute(TAKE_KEYS, kind, Columns.longs(ids), Columns.texts(rows, Row::scope), keys);
+    List<Long> ids = given.isEmpty() ? nextIds(session, rows.size()) : given;
+    take(session, kind, ids, Columns.texts(rows, Row::scope), keys);
     return ids;
+  }
+
+  static List<Long> nextIds(Session session, int amount) {
+    return session.one(NEXT_IDS, row -> Columns.readLongs(row, 1), amount);
+  }
+
+  /** Answers with the holder of each key. */
+  static List<Long> take(
+      Session session, String kind, List<Long> ids, String[] scopes, String[] keys) {
+    return session.one(
+        TAKE_KEYS, row -> Columns.readLongs(row, 1), kind, Columns.longs(ids), scopes, keys);
   }
 
   private static <R extends Row> List<List<R>> chunks(List<R> rows) {

@@ -1,5 +1,6 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.Signal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
@@ -28,23 +29,35 @@ public final class JobInserts {
           payloads => ?::bytea[], headers => ?::bytea[], message_ids => ?::bigint[],
           positions => ?::bigint[], priorities => ?::int[], delays => ?::bigint[],
           times => ?::bigint[], deduplication_keys => ?::text[], keys => ?::text[],
-          sender => nullif(?::bigint, -1))""";
+          workflow_ids => ?::bigint[], waits => ?::boolean[], dependencies => ?::text[],
+          signals => ?::text[], signal_timeouts => ?::bigint[], any_outcomes => ?::boolean[],
+          compensations => ?::boolean[], sender => nullif(?::bigint, -1))""";
 
   private JobInserts() {}
 
-  /** Adds all of the jobs or none. {@code sender} is present if other processes are to be woken. */
-  public static Inserts.Added add(Sessions sessions, List<JobRow> rows, OptionalLong sender) {
+  /**
+   * Adds all of the jobs or none, under the given ids or new ones. {@code sender} is present if
+   * other processes are to be woken.
+   */
+  public static Inserts.Added add(
+      Sessions sessions, List<JobRow> rows, List<Long> ids, OptionalLong sender) {
     JobRow first = rows.get(0);
     Body body = first.body();
     if (rows.size() == 1 && body != null && body.headers() == null && isPlain(first)) {
       return sessions.run(session -> addPlain(session.bare(), first, body, sender));
     }
     return Inserts.write(
-        sessions, "j", rows, (session, chunk, ids) -> addChunk(session, chunk, ids, sender));
+        sessions,
+        "j",
+        rows,
+        ids,
+        (session, chunk, chunkIds) -> addChunk(session, chunk, chunkIds, sender));
   }
 
   private static boolean isPlain(JobRow row) {
-    return row.deduplicationKey() == null
+    return row.link() == null
+        && !row.waits()
+        && row.deduplicationKey() == null
         && row.key() == null
         && row.delay() == null
         && row.time() == null;
@@ -82,6 +95,17 @@ public final class JobInserts {
         Columns.sparse(rows, JobRow::time, Long[]::new),
         Columns.sparse(rows, JobRow::deduplicationKey, String[]::new),
         Columns.sparse(rows, JobRow::key, String[]::new),
+        Columns.sparse(rows, row -> row.link() == null ? null : row.link().workflow(), Long[]::new),
+        Columns.flags(rows, JobRow::waits),
+        Columns.sparse(rows, JobRow::dependencies, String[]::new),
+        Columns.sparse(
+            rows, row -> row.job().type().signal().map(Signal::name).orElse(null), String[]::new),
+        Columns.sparse(
+            rows,
+            row -> row.job().type().signalDeadline().map(Micros::of).orElse(null),
+            Long[]::new),
+        Columns.flags(rows, row -> row.job().acceptsAnyOutcome()),
+        Columns.flags(rows, JobRow::isCompensation),
         sender.orElse(-1));
   }
 }

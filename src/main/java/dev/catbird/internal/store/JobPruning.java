@@ -7,39 +7,45 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** One pass of retention over some queues' ended jobs, a small batch at a time. */
+/** One pass of retention over some queues' ended jobs and workflows, a small batch at a time. */
 public final class JobPruning {
-  private static final int BATCH = 1000;
-
-  private static final String PRUNE =
+  private static final String OLD =
       """
-      WITH old AS MATERIALIZED (
-        SELECT rule.n, r.*
-        FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[])
-            WITH ORDINALITY AS rule (queue, state, age, since, n),
-        LATERAL (
-          SELECT id, ended_at, message_id, position, queue, key, state FROM cb_job_results
-          WHERE queue = rule.queue AND state = rule.state::cb_final_state
-            AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
-          ORDER BY ended_at
-          FOR UPDATE SKIP LOCKED) r
-        LIMIT ?),
-      results AS (DELETE FROM cb_job_results WHERE id = ANY (ARRAY(SELECT id FROM old))),
-      messages AS (DELETE FROM cb_messages WHERE id = ANY (ARRAY(SELECT id FROM old))),
-      keys AS (DELETE FROM cb_keys WHERE holder = ANY (ARRAY(SELECT id FROM old))),
-      errors AS (DELETE FROM cb_job_errors WHERE job_id = ANY (ARRAY(SELECT id FROM old)))
-      SELECT n, ended_at, id, message_id, position, CASE WHEN state = 'FAILED' THEN key END FROM old""";
+      SELECT rule.n, old.*
+      FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[])
+          WITH ORDINALITY AS rule (queue, state, age, since, n),
+      LATERAL (
+        SELECT id, ended_at FROM %s AND queue = rule.queue AND state = rule.state::cb_final_state
+          AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
+        ORDER BY ended_at
+        FOR UPDATE SKIP LOCKED) old
+      LIMIT ?""";
 
-  private static final String FREE_KEYS = "SELECT cb_free_keys(?::bigint[], ?::text[], ?::text[])";
+  /** A workflow goes whole, by the retention of its first job's queue, counted from its end. */
+  private enum Kind {
+    JOBS("cb_job_results WHERE NOT grouped", 1000),
+    WORKFLOWS("cb_workflows WHERE state IS NOT NULL", 100);
+
+    private final String sql;
+    private final int batch;
+
+    Kind(String source, int batch) {
+      this.sql = OLD.formatted(source);
+      this.batch = batch;
+    }
+  }
 
   /** {@code since} is where the last batch ended, so that the next walks no dead index entries. */
   private record Rule(String queue, JobState state, long age, long since) {}
 
-  private record Removed(int rule, long endedAt, StreamPruning.Use use, @Nullable String heldKey) {}
+  private record Old(int rule, long id, long endedAt) {}
 
+  private record Removed(List<Old> old, int jobs) {}
+
+  private final List<Rule> all = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
+  private Kind kind = Kind.JOBS;
 
   public JobPruning(Collection<Queue> queues) {
     for (Queue queue : queues) {
@@ -47,10 +53,11 @@ public final class JobPruning {
         Optional<Duration> age =
             state == JobState.FAILED ? queue.failedRetention() : Optional.of(queue.retention());
         if (state.isFinal() && age.isPresent()) {
-          rules.add(new Rule(queue.name(), state, Micros.of(age.get()), 0));
+          all.add(new Rule(queue.name(), state, Micros.of(age.get()), 0));
         }
       }
     }
+    rules.addAll(all);
   }
 
   public boolean isDone() {
@@ -59,46 +66,38 @@ public final class JobPruning {
 
   /** Removes the next batch, and says how many jobs that was. */
   public int next(Database database) {
-    List<Removed> removed = database.atomically(this::remove);
-    if (removed.size() < BATCH) {
-      rules.clear();
-    } else {
-      Removed last = removed.get(BATCH - 1);
+    Removed removed = database.atomically(this::remove);
+    if (removed.old().size() == kind.batch) {
+      Old last = removed.old().get(kind.batch - 1);
       Rule rule = rules.get(last.rule());
       rules.subList(0, last.rule()).clear();
       rules.set(0, new Rule(rule.queue(), rule.state(), rule.age(), last.endedAt()));
+    } else {
+      rules.clear();
+      if (kind == Kind.JOBS) {
+        kind = Kind.WORKFLOWS;
+        rules.addAll(all);
+      }
     }
-    return removed.size();
+    return removed.jobs();
   }
 
-  private List<Removed> remove(Session session) {
-    List<Removed> removed =
+  private Removed remove(Session session) {
+    List<Old> old =
         session.list(
-            PRUNE,
-            row ->
-                new Removed(
-                    row.getInt(1) - 1,
-                    Micros.of(Columns.readTime(row, 2)),
-                    new StreamPruning.Use(row.getLong(3), row.getLong(4), row.getLong(5)),
-                    row.getString(6)),
+            kind.sql,
+            row -> new Old(row.getInt(1) - 1, row.getLong(2), Micros.of(Columns.readTime(row, 3))),
             Columns.texts(rules, Rule::queue),
             Columns.texts(rules, rule -> rule.state().name()),
             Columns.longs(rules, Rule::age),
             Columns.longs(rules, Rule::since),
-            BATCH);
-    List<StreamPruning.Use> uses =
-        removed.stream().map(Removed::use).filter(use -> use.position() > 0).toList();
-    if (!uses.isEmpty()) {
-      StreamPruning.release(session, uses);
+            kind.batch);
+    if (old.isEmpty()) {
+      return new Removed(old, 0);
     }
-    List<Removed> holders = removed.stream().filter(job -> job.heldKey() != null).toList();
-    if (!holders.isEmpty()) {
-      session.execute(
-          FREE_KEYS,
-          Columns.longs(holders, job -> job.use().job()),
-          Columns.texts(holders, job -> rules.get(job.rule()).queue()),
-          Columns.texts(holders, Removed::heldKey));
-    }
-    return removed;
+    long[] ids = Columns.longs(old, Old::id);
+    return new Removed(
+        old,
+        kind == Kind.JOBS ? JobRemoval.jobs(session, ids) : JobRemoval.workflows(session, ids));
   }
 }

@@ -1,11 +1,44 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.job.NewJob;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A job that is ready to be written, with either a body of its own or a message that it shares. */
-public record JobRow(NewJob<?> job, @Nullable Body body, @Nullable Envelope shared)
+public record JobRow(
+    NewJob<?> job, @Nullable Body body, @Nullable Envelope shared, @Nullable Link link)
     implements Inserts.Row {
+  /** A job's place in a workflow. {@code dependencies} are ascending. */
+  public record Link(long workflow, List<Long> dependencies, boolean compensation) {}
+
+  public JobRow(NewJob<?> job, @Nullable Body body, @Nullable Envelope shared) {
+    this(job, body, shared, null);
+  }
+
+  JobRow linked(Link to) {
+    return new JobRow(job, body, shared, to);
+  }
+
+  public boolean waits() {
+    return job.type().signal().isPresent()
+        || (link != null && !link.dependencies().isEmpty())
+        || isCompensation();
+  }
+
+  /** As an array's text, since a parameter cannot be an array of arrays of different lengths. */
+  @Nullable String dependencies() {
+    return link == null || link.dependencies().isEmpty()
+        ? null
+        : link.dependencies().stream()
+            .map(String::valueOf)
+            .collect(Collectors.joining(",", "{", "}"));
+  }
+
+  boolean isCompensation() {
+    return link != null && link.compensation();
+  }
+
   public String queue() {
     return job.type().queue().name();
   }

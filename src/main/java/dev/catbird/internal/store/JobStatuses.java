@@ -1,107 +1,104 @@
 package dev.catbird.internal.store;
 
-import dev.catbird.job.JobError;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
-import dev.catbird.job.Wait;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Instant;
-import java.util.ArrayList;
+import dev.catbird.job.WorkflowStatus;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Set;
 
 /** Reads where jobs stand. */
 public final class JobStatuses {
   // One statement, so one snapshot: a job that moves between the two tables is seen exactly once.
+  // The condition stands twice, once for each table.
   private static final String READ =
       """
-      SELECT j.*, (SELECT created_at FROM cb_messages WHERE id = j.message_id), e.*,
-             CASE WHEN j.state = 'WAITING' THEN coalesce(
+      SELECT j.*, (SELECT created_at FROM cb_messages WHERE id = j.message_id) AS created_at, e.*,
+             w.*, %2$s AS workflow_state,
+             CASE WHEN j.state = 'WAITING' AND NOT j.waits THEN coalesce(
                (SELECT job_id FROM cb_key_holds WHERE queue = j.queue AND key = j.key),
                (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key
-                ORDER BY blocked, id LIMIT 1)) END
+                ORDER BY blocked, id LIMIT 1)) END AS turn
       FROM (
-        SELECT id, queue, type, priority, due_at, message_id, NULL::timestamptz AS ended_at,
+        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, waits,
+               NULL::timestamptz AS ended_at, NULL::json AS output,
                attempts + (token IS NOT NULL)::int AS attempts,
                CASE WHEN token IS NOT NULL THEN 'RUNNING' WHEN blocked THEN 'WAITING'
-                    WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END AS state, key, position
-        FROM cb_jobs WHERE id = ?
+                    WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END AS state
+        FROM cb_jobs WHERE %1$s
         UNION ALL
-        SELECT id, queue, type, priority, due_at, message_id, ended_at, attempts, state::text,
-               key, position
-        FROM cb_job_results WHERE id = ?) j,
-      LATERAL (
-        SELECT array_agg(attempt ORDER BY id), array_agg(cb_micros(failed_at) ORDER BY id),
-               array_agg(error ORDER BY id)
-        FROM (SELECT * FROM cb_job_errors WHERE job_id = j.id ORDER BY id DESC LIMIT 100) last) e""";
+        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, false,
+               ended_at, output, attempts, state::text
+        FROM cb_job_results WHERE %1$s) j
+      CROSS JOIN LATERAL (
+        SELECT array_agg(attempt ORDER BY id) AS error_attempts,
+               array_agg(cb_micros(failed_at) ORDER BY id) AS error_times,
+               array_agg(error ORDER BY id) AS error_texts
+        FROM (SELECT * FROM cb_job_errors WHERE job_id = j.id ORDER BY id DESC LIMIT 100) last) e
+      LEFT JOIN LATERAL (
+        SELECT dependencies, deadline,
+               CASE WHEN j.workflow_id IS NULL THEN w.workflow_id END AS dormant_in,
+               CASE WHEN j.waits THEN
+                 ARRAY(SELECT id FROM cb_jobs WHERE id = ANY (w.dependencies) ORDER BY id) END AS live,
+               CASE WHEN j.waits AND (SELECT true FROM cb_signals s
+                 WHERE s.workflow_id = w.workflow_id AND s.name = w.signal) IS NULL
+                 THEN signal END AS signal
+        FROM cb_waits w WHERE job_id = j.id LIMIT 1) w ON true
+      ORDER BY j.id""";
+
+  private static final String BY_IDS = READ.formatted("id = ANY (?::bigint[])", "NULL");
+
+  // A workflow without a row has only its first job, which has no workflow_id.
+  private static final String BY_WORKFLOW =
+      READ.formatted(
+          "id = ANY (ARRAY(SELECT id FROM cb_jobs WHERE workflow_id = ? UNION ALL"
+              + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?))",
+          "(SELECT cb_workflow_state(?))");
 
   private static final String ENDED = "SELECT id FROM cb_job_results WHERE id = ANY (?::bigint[])";
 
-  private record Status(
-      long id,
-      String queue,
-      String type,
-      JobState state,
-      int priority,
-      int attempts,
-      Instant createdAt,
-      Instant dueAt,
-      Optional<Instant> endedAt,
-      List<JobError> errors,
-      List<Wait> waitsFor,
-      Optional<String> orderingKey,
-      OptionalLong position)
-      implements JobStatus {
+  private record Workflow(long id, JobState state, List<JobStatus> jobs) implements WorkflowStatus {
     @Override
     public String toString() {
-      return "Job %d of type \"%s\": %s, attempts: %d".formatted(id, type, state, attempts);
+      return "Workflow %d: %s, jobs: %d".formatted(id, state, jobs.size());
     }
   }
 
   private JobStatuses() {}
 
-  public static Optional<JobStatus> read(Session session, long id) {
-    return session.first(READ, JobStatuses::status, id, id);
+  /** Those of the jobs that exist, in ascending order. */
+  public static List<JobStatus> read(Session session, Decoder decoder, List<Long> ids) {
+    return session.list(
+        BY_IDS, row -> StoredStatus.read(row, decoder), Columns.longs(ids), Columns.longs(ids));
+  }
+
+  public static Optional<WorkflowStatus> workflow(Session session, Decoder decoder, long id) {
+    Set<String> state = new HashSet<>();
+    List<JobStatus> jobs =
+        session.list(
+            BY_WORKFLOW,
+            row -> {
+              state.add(row.getString("workflow_state"));
+              return StoredStatus.read(row, decoder);
+            },
+            id,
+            id,
+            id,
+            id,
+            id,
+            id,
+            id);
+    return state.stream()
+        .filter(Objects::nonNull)
+        .findFirst()
+        .map(name -> new Workflow(id, JobState.valueOf(name), List.copyOf(jobs)));
   }
 
   /** Those of the jobs that have ended. */
   public static List<Long> ended(Session session, Collection<Long> ids) {
     return session.longs(ENDED, Columns.longs(ids));
-  }
-
-  private static JobStatus status(ResultSet row) throws SQLException {
-    return new Status(
-        row.getLong(1),
-        row.getString(2),
-        row.getString(3),
-        JobState.valueOf(row.getString(9)),
-        row.getInt(4),
-        row.getInt(8),
-        Columns.readTime(row, 12),
-        Columns.readTime(row, 5),
-        Optional.ofNullable(Columns.readTimeOrNull(row, 7)),
-        errors(row, 13),
-        row.getLong(16) == 0
-            ? List.of()
-            : List.of(new Wait.ForKey(row.getString(10), row.getLong(16))),
-        Optional.ofNullable(row.getString(10)),
-        row.getLong(11) == 0 ? OptionalLong.empty() : OptionalLong.of(row.getLong(11)));
-  }
-
-  private static List<JobError> errors(ResultSet row, int column) throws SQLException {
-    if (row.getArray(column) == null) {
-      return List.of();
-    }
-    Integer[] attempts = (Integer[]) row.getArray(column).getArray();
-    List<Long> times = Columns.readLongs(row, column + 1);
-    String[] texts = (String[]) row.getArray(column + 2).getArray();
-    List<JobError> errors = new ArrayList<>();
-    for (int i = 0; i < attempts.length; i++) {
-      errors.add(new JobError(attempts[i], Micros.toInstant(times.get(i)), texts[i]));
-    }
-    return List.copyOf(errors);
   }
 }

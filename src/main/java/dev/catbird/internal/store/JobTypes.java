@@ -1,6 +1,5 @@
 package dev.catbird.internal.store;
 
-import dev.catbird.job.JobType;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,29 +8,38 @@ public final class JobTypes {
   // Sorted, so that two runtimes which start together cannot deadlock.
   private static final String DECLARE =
       """
-      INSERT INTO cb_job_types AS t (name, queue)
-      SELECT * FROM unnest(?::text[], ?::text[]) AS a (name, queue) ORDER BY name COLLATE "C"
-      ON CONFLICT (name) DO UPDATE SET queue = excluded.queue WHERE t.queue <> excluded.queue""";
+      INSERT INTO cb_job_types AS t (name, queue, signal, signal_timeout)
+      SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) AS a (name)
+      ORDER BY name COLLATE "C"
+      ON CONFLICT (name) DO UPDATE
+      SET queue = excluded.queue, signal = excluded.signal, signal_timeout = excluded.signal_timeout
+      WHERE t IS DISTINCT FROM excluded""";
 
   private static final String MOVED =
       """
       SELECT name FROM unnest(?::text[], ?::text[]) AS a (name, queue)
       WHERE (SELECT queue FROM cb_job_types t WHERE t.name = a.name) <> a.queue""";
 
-  private static final String QUEUE_OF = "SELECT queue FROM cb_job_types WHERE name = ?";
+  private static final String FIND =
+      "SELECT queue, name, signal, signal_timeout FROM cb_job_types WHERE name = ?";
 
   private JobTypes() {}
 
   /** Answers with the types that were last declared on another queue. */
-  public static List<String> declare(Session session, List<JobType<?>> types) {
-    String[] names = Columns.texts(types, JobType::name);
-    String[] queues = Columns.texts(types, type -> type.queue().name());
+  public static List<String> declare(Session session, List<StoredType> types) {
+    String[] names = Columns.texts(types, StoredType::name);
+    String[] queues = Columns.texts(types, StoredType::queue);
     List<String> moved = session.list(MOVED, row -> row.getString(1), names, queues);
-    session.execute(DECLARE, names, queues);
+    session.execute(
+        DECLARE,
+        names,
+        queues,
+        Columns.texts(types, StoredType::signal),
+        Columns.sparse(types, StoredType::signalTimeout, Long[]::new));
     return moved;
   }
 
-  public static Optional<String> queueOf(Session session, String type) {
-    return session.first(QUEUE_OF, row -> row.getString(1), type);
+  public static Optional<StoredType> find(Session session, String type) {
+    return session.first(FIND, row -> StoredType.read(row, 1), type);
   }
 }

@@ -19,6 +19,7 @@ public final class MessageInserts {
         sessions,
         "m",
         rows,
+        List.of(),
         (session, chunk, ids) ->
             session.one(
                 ADD,

@@ -19,4 +19,8 @@ public final class Micros {
   public static Instant toInstant(long micros) {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
+
+  public static Duration toDuration(long micros) {
+    return Duration.of(micros, ChronoUnit.MICROS);
+  }
 }

@@ -12,15 +12,20 @@ import java.util.stream.Collectors;
 /** One version of the schema: the scripts that lead to it and back. */
 public final class MigrationScript {
   // The lock keeps a job from being committed between this check and the drop.
-  private static final String LOCK_V1 = "LOCK TABLE cb_messages, cb_cursors";
+  private static final String LOCK_V1 = "LOCK TABLE cb_messages, cb_cursors, cb_schedules";
   private static final String HOLDS_DATA_V1 =
-      "SELECT EXISTS (SELECT FROM cb_messages) OR EXISTS (SELECT FROM cb_cursors)";
+      "SELECT EXISTS (SELECT FROM cb_messages) OR EXISTS (SELECT FROM cb_cursors)"
+          + " OR EXISTS (SELECT FROM cb_schedules)";
 
   /** Every version, oldest first. */
   public static final List<MigrationScript> ALL =
       List.of(
           new MigrationScript(
-              1, "create", List.of("base", "jobs", "ordering", "stream"), LOCK_V1, HOLDS_DATA_V1));
+              1,
+              "create",
+              List.of("base", "jobs", "ordering", "stream", "workflows", "schedules"),
+              LOCK_V1,
+              HOLDS_DATA_V1));
 
   private final int version;
   private final String description;

@@ -31,13 +31,7 @@ public final class Notifications {
   private static final Pattern JOBS =
       Pattern.compile("jobs (-?\\d{1,10}) (\\d{1,18}) (\\d{1,18}) (.+)", Pattern.DOTALL);
 
-  private static final String SEND_OTHER = "SELECT cb_notify(?, lower(?))";
-
   private Notifications() {}
-
-  public static void send(Session session, long sender, Hint.Other hint) {
-    session.execute(SEND_OTHER, sender, hint.name());
-  }
 
   public static void send(Session session, long sender, Collection<Hint.Jobs> hints) {
     session.execute(

@@ -14,7 +14,7 @@ import java.util.function.Function;
  */
 public final class Settlements {
   private static final String END =
-      "SELECT cb_end_jobs(?::bigint[], ?::bigint[], ?::text::cb_final_state, ?, ?)";
+      "SELECT cb_end_jobs(?::bigint[], ?::bigint[], ?::text::cb_final_state, ?, ?, ?::bytea[], ?::boolean[])";
 
   // An attempt that ended by itself clears the job of the suspicion that it kills processes.
   private static final String RETRY =
@@ -51,14 +51,30 @@ public final class Settlements {
 
   private Settlements() {}
 
-  public static Written write(Sessions sessions, Kind kind, List<? extends Settlement> jobs) {
+  public static Written write(
+      Sessions sessions, Kind kind, List<? extends Settlement> jobs, Notifier notifier) {
     long[] ids = Columns.longs(jobs, job -> job.claim().id());
     long[] tokens = Columns.longs(jobs, job -> job.claim().token());
     return switch (kind) {
-      case COMPLETE -> withEffects(sessions, jobs, s -> end(s, ids, tokens, "COMPLETED", 1, false));
-      case CANCEL -> sessions.run(s -> end(s, ids, tokens, "CANCELLED", 0, false));
-      case FAIL -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 1, false));
-      case REFUSE -> withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 0, false));
+      case COMPLETE ->
+          withEffects(
+              sessions,
+              jobs,
+              notifier,
+              s ->
+                  end(
+                      s,
+                      ids,
+                      tokens,
+                      "COMPLETED",
+                      1,
+                      false,
+                      jobs.stream().map(Settlement::effects).toList()));
+      case CANCEL -> sessions.run(s -> end(s, ids, tokens, "CANCELLED", 0, false, List.of()));
+      case FAIL ->
+          withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 1, false, List.of()));
+      case REFUSE ->
+          withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 0, false, List.of()));
       case RETRY ->
           withErrors(
               sessions,
@@ -73,9 +89,17 @@ public final class Settlements {
    * Completes one job inside a transaction, and says whether its claim still held. With {@code
    * mustHold}, a lost claim aborts the transaction instead.
    */
-  public static boolean complete(Session session, ClaimedJob job, boolean mustHold) {
+  public static boolean complete(
+      Session session, ClaimedJob job, Effects effects, boolean mustHold) {
     long[] id = {job.id()};
-    return !end(session.unplanned(), id, new long[] {job.token()}, "COMPLETED", 1, mustHold)
+    return !end(
+            session.unplanned(),
+            id,
+            new long[] {job.token()},
+            "COMPLETED",
+            1,
+            mustHold,
+            List.of(effects))
         .ids()
         .isEmpty();
   }
@@ -87,10 +111,36 @@ public final class Settlements {
     return new HashSet<>(session.longs(ENDED_BY, ids, tokens, ids, state));
   }
 
+  /** Cancels unclaimed jobs that the caller has locked, in ascending order. */
+  static void cancel(Session session, List<Long> ids) {
+    if (!ids.isEmpty()) {
+      end(session, Columns.longs(ids), new long[ids.size()], "CANCELLED", 0, false, List.of());
+    }
+  }
+
+  static void recordErrors(Session session, long[] ids, int[] attempts, String[] texts) {
+    session.execute(RECORD_ERRORS, ids, attempts, texts);
+  }
+
   private static Written end(
-      Session session, long[] ids, long[] tokens, String state, int attempts, boolean mustHold) {
+      Session session,
+      long[] ids,
+      long[] tokens,
+      String state,
+      int attempts,
+      boolean mustHold,
+      List<Effects> effects) {
     List<Long> ended =
-        session.one(END, row -> Columns.readLongs(row, 1), ids, tokens, state, attempts, mustHold);
+        session.one(
+            END,
+            row -> Columns.readLongs(row, 1),
+            ids,
+            tokens,
+            state,
+            attempts,
+            mustHold,
+            Columns.sparse(effects, Effects::output, byte[][]::new),
+            Columns.flags(effects, added -> !added.jobs().isEmpty()));
     return new Written(new HashSet<>(ended), List.of());
   }
 
@@ -114,8 +164,11 @@ public final class Settlements {
   }
 
   private static Written withEffects(
-      Sessions sessions, List<? extends Settlement> jobs, Function<Session, Written> write) {
-    if (jobs.stream().allMatch(job -> job.effects().isEmpty())) {
+      Sessions sessions,
+      List<? extends Settlement> jobs,
+      Notifier notifier,
+      Function<Session, Written> write) {
+    if (jobs.stream().noneMatch(job -> job.effects().addsRows())) {
       return sessions.run(write);
     }
     return sessions.atomically(
@@ -123,7 +176,7 @@ public final class Settlements {
           Written written = write.apply(session);
           List<Effects> effects = held(jobs, written).stream().map(Settlement::effects).toList();
 
-          Effects.write(Sessions.within(session), effects);
+          Effects.write(Sessions.within(session), effects, notifier);
           return written;
         });
   }
@@ -142,8 +195,8 @@ public final class Settlements {
           if (holders.length > 0) {
             Keys.hold(session, holders);
           }
-          session.execute(
-              RECORD_ERRORS,
+          recordErrors(
+              session,
               Columns.longs(held, job -> job.claim().id()),
               Columns.ints(held, job -> job.claim().attempts() + 1),
               Columns.texts(held, Settlement::errorText));

@@ -100,7 +100,7 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   void interrupt() {
-    stop(new ClaimLostException(subscription + " is no longer this runtime's."));
+    stop(new HoldLost());
   }
 
   /** Stops a call that has run too long, and lets another process go on if it does not return. */
@@ -257,7 +257,7 @@ final class ConsumerLoop implements Leaseholder {
     if (error == null) {
       hold = new Hold(held.lease(), scan.position(), scan.position(), 0);
       batchSize = Math.min(largestBatch, 2 * batchSize);
-    } else if (error instanceof ClaimLostException) {
+    } else if (error instanceof HoldLost) {
       hold = null;
       nextCheck = System.nanoTime();
     } else {
@@ -286,6 +286,9 @@ final class ConsumerLoop implements Leaseholder {
                 session, subscription.name(), held.lease().workerId(), ErrorText.of(error)));
   }
 
+  /** Ends a call that is no failure of the consumer's. No consumer can throw it by itself. */
+  private static final class HoldLost extends RuntimeException {}
+
   private record Batch(
       Installation installation, StreamReads.Scan scan, String name, Hold hold, Call call)
       implements Delivery.Batch {
@@ -295,8 +298,12 @@ final class ConsumerLoop implements Leaseholder {
       if (reason != null) {
         throw reason;
       }
-      Subscriptions.acknowledge(
-          session, name, hold.lease().workerId(), hold.stored(), scan.position());
+      try {
+        Subscriptions.acknowledge(
+            session, name, hold.lease().workerId(), hold.stored(), scan.position());
+      } catch (ClaimLostException e) {
+        throw new HoldLost();
+      }
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.catbird.internal.store.JobInserts;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.StoredType;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.job.JobType;
@@ -70,19 +71,19 @@ public sealed interface Delivery {
     @Override
     public void deliver(Batch batch) {
       // A row that shares a message takes only the job's options, so this job needs no payload.
-      NewJob<Void> job = type.queue().jobType(type.name()).job();
+      NewJob<Void> job = StoredType.of(type).declare(Void.class).job();
       List<JobRow> rows =
           batch.scan().found().stream().map(found -> row(job, found.envelope())).toList();
       Wakeups wakeups = batch.installation().wakeups();
       Database database = batch.installation().database().impatient(Duration.ofSeconds(60));
-      OptionalLong sender = Enqueuer.sender(wakeups, database, rows);
+      OptionalLong sender = wakeups.forJobs(database, rows);
       Inserts.Added added =
           database.atomically(
               session -> {
                 batch.acknowledge(session);
-                return JobInserts.add(Sessions.within(session), rows, sender);
+                return JobInserts.add(Sessions.within(session), rows, List.of(), sender);
               });
-      Enqueuer.wake(wakeups, rows, added.now());
+      Enqueuer.wake(wakeups, database, rows, added.now());
     }
 
     private JobRow row(NewJob<?> job, Envelope message) {

@@ -22,7 +22,7 @@ public final class Publisher {
       return List.of();
     }
     Inserts.Added added =
-        MessageInserts.add(sessions, rows, installation.wakeups().streamSender(sessions));
+        MessageInserts.add(sessions, rows, installation.wakeups().forStream(sessions));
     installation.sequencer().nudge();
     return added.answers(Published::new);
   }

@@ -1,7 +1,9 @@
 package dev.catbird.internal.wake;
 
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Notifications;
+import dev.catbird.internal.store.Notifier;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import java.util.Collection;
@@ -15,12 +17,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 
 /** Carries hints to this process's workers in memory, and decides when other processes get one. */
-public final class Wakeups {
+public final class Wakeups implements Notifier {
   private record Lane(String queue, int priority, boolean due) {}
 
   private final long sender = ThreadLocalRandom.current().nextLong(1, 1_000_000_000_000_000_000L);
   private final List<Consumer<Hint>> runtimes = new CopyOnWriteArrayList<>();
   private final Map<String, NotifyThrottle> throttles = new ConcurrentHashMap<>();
+  private final NotifyThrottle workflowThrottle = new NotifyThrottle();
   private final NotifyThrottle streamThrottle = new NotifyThrottle();
 
   /** Marks the notifications whose hints were also delivered here, so that they can be skipped. */
@@ -41,19 +44,36 @@ public final class Wakeups {
   }
 
   /** Counts a write to the queue, and says whether it should notify other processes. */
-  public boolean shouldNotify(String queue) {
+  private boolean shouldNotify(String queue) {
     return throttles.computeIfAbsent(queue, name -> new NotifyThrottle()).pass(System.nanoTime());
   }
 
-  /** The sender to notify as, if a write to the stream should notify at all. */
-  public OptionalLong streamSender(Sessions sessions) {
+  @Override
+  public OptionalLong forJobs(Sessions sessions, List<JobRow> rows) {
+    boolean any = false;
+    String previous = "";
+    for (JobRow row : rows) {
+      if (!row.queue().equals(previous)) {
+        previous = row.queue();
+        any |= shouldNotify(previous);
+      }
+    }
+    return senderIf(any, sessions);
+  }
+
+  public OptionalLong forWorkflows(Sessions sessions) {
+    return senderIf(workflowThrottle.pass(System.nanoTime()), sessions);
+  }
+
+  @Override
+  public OptionalLong forStream(Sessions sessions) {
     return senderIf(streamThrottle.pass(System.nanoTime()), sessions);
   }
 
   /**
    * An open transaction's hint comes back to this process too, since only it knows of the commit.
    */
-  public OptionalLong senderIf(boolean notify, Sessions sessions) {
+  private OptionalLong senderIf(boolean notify, Sessions sessions) {
     return notify
         ? OptionalLong.of(sessions.commitsAtOnce() ? sender : Notifications.NOBODY)
         : OptionalLong.empty();
@@ -62,6 +82,15 @@ public final class Wakeups {
   public void deliver(Collection<? extends Hint> hints) {
     for (Consumer<Hint> runtime : runtimes) {
       hints.forEach(runtime);
+    }
+  }
+
+  /** As {@link #announce}, for what happens often: other processes are told only now and then. */
+  public void announceThrottled(Session session, Collection<Hint.Jobs> hints) {
+    if (hints.stream().map(Hint.Jobs::queue).distinct().filter(this::shouldNotify).count() > 0) {
+      announce(session, hints);
+    } else {
+      deliver(hints);
     }
   }
 

@@ -4,45 +4,32 @@ import dev.catbird.error.ClaimLostException;
 import dev.catbird.error.DatabaseException;
 import dev.catbird.error.HandlerTimeoutException;
 import dev.catbird.internal.client.Installation;
-import dev.catbird.internal.client.Payloads;
-import dev.catbird.internal.client.StoredMessage;
 import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.HandlerTransaction;
-import dev.catbird.internal.store.MessageRow;
-import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.Settlement;
 import dev.catbird.internal.store.Settlements;
-import dev.catbird.job.Job;
-import dev.catbird.job.JobType;
-import dev.catbird.stream.Message;
-import dev.catbird.stream.NewMessage;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A claimed job in this process. Its handler's thread and the watchdog may both want to end it;
  * exactly one of them gets an outcome, from {@link #end} or {@link #abandonIfStuck}.
  */
-public final class Attempt<T> implements Job<T> {
+public final class Attempt<T> extends JobView<T> {
   /** How long an interrupted handler has to return before the attempt ends without it. */
   private static final long TIME_TO_STOP = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private final ClaimedJob claim;
   private final Registration<T> registration;
   private final QueueWorker worker;
-  private final Installation installation;
+
   private final Lease lease;
   private final long claimedAt;
-  private volatile @Nullable T payload;
+
   private volatile boolean completionWritten;
   private volatile boolean completionCommitted;
 
@@ -53,7 +40,6 @@ public final class Attempt<T> implements Job<T> {
   private @Nullable Outcome stopped;
   private long stoppedAt;
   private @Nullable Runnable onAbandon;
-  private @Nullable Additions additions;
 
   Attempt(
       ClaimedJob claim,
@@ -62,75 +48,18 @@ public final class Attempt<T> implements Job<T> {
       Installation installation,
       Lease lease,
       long claimedAt) {
-    this.claim = claim;
+    super(claim, registration.type(), installation);
     this.registration = registration;
     this.worker = worker;
-    this.installation = installation;
+
     this.lease = lease;
     this.claimedAt = claimedAt;
   }
 
-  @Override
-  public long id() {
-    return claim.id();
-  }
-
-  @Override
-  public JobType<T> type() {
-    return registration.type();
-  }
-
-  @Override
-  public T payload() {
-    T decoded = payload;
-    if (decoded == null) {
-      decoded =
-          installation.payloads().decode(type(), claim.body().payload(), type().payloadType());
-      payload = decoded;
-    }
-    return decoded;
-  }
-
-  @Override
-  public Map<String, String> headers() {
-    return Payloads.decodeHeaders(claim.body().headers());
-  }
-
-  @Override
-  public int attempt() {
-    return claim.attempts() + 1;
-  }
-
-  @Override
-  public boolean mayHaveRunBefore() {
-    return claim.mayHaveRun();
-  }
-
-  @Override
-  public Instant dueAt() {
-    return Micros.toInstant(claim.place().dueAt());
-  }
-
-  @Override
-  public Optional<Message> message() {
-    return Optional.ofNullable(claim.shared())
-        .map(envelope -> new StoredMessage(envelope, claim.body(), installation.payloads()));
-  }
-
-  @Override
-  public void publish(NewMessage message) {
-    MessageRow row = installation.payloads().row(message);
-    add(added -> added.publish(row));
-  }
-
-  @Override
-  public String toString() {
-    return "Job " + id() + " of type \"" + type().name() + "\"";
-  }
-
   /** Writes the completion in the user's transaction, which a lost claim leaves usable. */
   public void complete(Sessions transaction) {
-    if (!isRunning() || !transaction.run(session -> Settlements.complete(session, claim, false))) {
+    if (!isRunning()
+        || !transaction.run(session -> Settlements.complete(session, claim, effects(), false))) {
       throw claimLost();
     }
     completionWritten = true;
@@ -144,7 +73,7 @@ public final class Attempt<T> implements Job<T> {
       transaction.commit();
     } else if (isRunning()) {
       writeEffects(transaction.sessions());
-      transaction.commitWith(session -> Settlements.complete(session, claim, true));
+      transaction.commitWith(session -> Settlements.complete(session, claim, effects(), true));
     } else {
       throw claimLost();
     }
@@ -171,32 +100,25 @@ public final class Attempt<T> implements Job<T> {
             .isEmpty();
   }
 
-  synchronized Effects effects() {
-    return additions == null ? Effects.NONE : additions.effects();
-  }
-
-  private void writeEffects(Sessions transaction) {
-
-    Effects.write(transaction, List.of(effects()));
-  }
-
-  private synchronized void add(Consumer<Additions> addition) {
+  @Override
+  synchronized void requireOpen() {
     if (completionWritten || thread == null) {
       throw new IllegalStateException(
           this
               + (completionWritten ? " has been completed" : " is not running")
               + ", so nothing can be added to it.");
     }
-    if (additions == null) {
-      additions = new Additions();
-    }
-    addition.accept(additions);
   }
 
-  private ClaimLostException claimLost() {
+  @Override
+  ClaimLostException claimLost() {
     return new ClaimLostException(
         this
-            + " is no longer this handler's to complete: it has ended, timed out or been taken over. Roll the transaction back.");
+            + " is no longer this handler's: it has ended, timed out or been taken over. Roll the transaction back.");
+  }
+
+  private void writeEffects(Sessions transaction) {
+    Effects.write(transaction, List.of(effects()), installation.wakeups());
   }
 
   ClaimedJob claim() {

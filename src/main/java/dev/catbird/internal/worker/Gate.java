@@ -50,11 +50,7 @@ final class Gate {
 
   private boolean open(Session session) {
     Keys.Opened opened = Keys.open(session, queue);
-    if (!opened.hints().isEmpty() && wakeups.shouldNotify(queue)) {
-      wakeups.announce(session, opened.hints());
-    } else {
-      wakeups.deliver(opened.hints());
-    }
+    wakeups.announceThrottled(session, opened.hints());
     return opened.again();
   }
 }

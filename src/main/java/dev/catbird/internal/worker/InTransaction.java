@@ -17,10 +17,13 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
     Attempt<T> attempt = (Attempt<T>) job;
     try (HandlerTransaction tx = begin(attempt)) {
       attempt.onAbandon(tx::abort);
+      attempt.readThrough(tx.sessions());
       handler.handle(job, tx.connection());
       // On a virtual thread, an interrupt that the handler left would close the socket.
       Thread.interrupted();
       attempt.completeAndCommit(tx);
+    } finally {
+      attempt.readThrough(null);
     }
   }
 

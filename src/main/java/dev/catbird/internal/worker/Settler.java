@@ -3,12 +3,16 @@ package dev.catbird.internal.worker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.catbird.error.DatabaseException;
+import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.store.Batch;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Effects;
+import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.internal.store.Settlements;
 import dev.catbird.internal.store.Settlements.Written;
@@ -92,7 +96,7 @@ final class Settler {
     }
     Written written;
     try {
-      written = Settlements.write(database, group.kind(), group.outcomes());
+      written = Settlements.write(database, group.kind(), group.outcomes(), installation.wakeups());
     } catch (DatabaseException e) {
       if (SqlErrors.isOutage(e)) {
         throw e;
@@ -188,10 +192,23 @@ final class Settler {
   }
 
   private void done(Outcome outcome) {
-    if (!outcome.effects().messages().isEmpty()) {
-      installation.sequencer().announce();
+    Effects effects = outcome.effects();
+    if (!effects.messages().isEmpty()) {
+      installation.sequencer().nudge();
     }
-    installation.watch().ended(outcome.job().id());
+    if (effects.writtenAt() != 0) {
+      Enqueuer.wake(
+          installation.wakeups(),
+          database,
+          effects.jobs().stream().map(Batch.Entry::row).toList(),
+          effects.writtenAt());
+    }
+    if (outcome.claim().isInWorkflow() || !effects.jobs().isEmpty()) {
+      installation.wakeups().deliver(List.of(Hint.Other.WORKFLOWS));
+    } else {
+      installation.workflowWatch().ended(outcome.job().id());
+    }
+    installation.jobWatch().ended(outcome.job().id());
     outcome.job().worker().settled(outcome.job());
   }
 }

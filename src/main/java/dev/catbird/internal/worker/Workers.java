@@ -12,7 +12,7 @@ import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.Settlement;
-import dev.catbird.job.JobType;
+import dev.catbird.internal.store.StoredType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +37,11 @@ public final class Workers implements Part {
   private final Loop cancels;
 
   public Workers(
-      Installation installation, Settings settings, Supervisor supervisor, Listeners listeners) {
+      Installation installation,
+      Settings settings,
+      Supervisor supervisor,
+      Listeners listeners,
+      Consumer<Hint> onHint) {
     this.installation = installation;
     this.settings = settings;
     this.upkeep = installation.database().impatient(Duration.ofSeconds(60));
@@ -59,9 +64,7 @@ public final class Workers implements Part {
     workers.values().forEach(worker -> loops.add(worker.claims().loop()));
     loops.addAll(
         List.of(
-            settler.loop(),
-            cancels,
-            supervisor.loop("scout", new Scout(upkeep, workers, this::hint))));
+            settler.loop(), cancels, supervisor.loop("scout", new Scout(upkeep, workers, onHint))));
   }
 
   @Override
@@ -76,8 +79,8 @@ public final class Workers implements Part {
 
   @Override
   public void declare() {
-    List<JobType<?>> types = new ArrayList<>();
-    settings.registrations().forEach(registration -> types.add(registration.type()));
+    List<StoredType> types =
+        settings.registrations().stream().map(r -> StoredType.of(r.type())).toList();
     for (String moved : installation.database().run(session -> JobTypes.declare(session, types))) {
       LOG.warn(
           "Job type \"{}\" has moved to another queue. Jobs left on the old one need a runtime that still declares it there.",

@@ -1,5 +1,10 @@
 -- Removes version 1 of Catbird's schema, and everything stored in it.
 
+DROP TABLE cb_schedules;
+
+DROP FUNCTION cb_send_signal, cb_signal_lock, cb_workflow_state, cb_add_waits, cb_post_news;
+DROP TABLE cb_steps, cb_news, cb_workflow_cancels, cb_signals, cb_waits, cb_workflows;
+
 DROP VIEW cb_stream_messages;
 DROP FUNCTION cb_acknowledge, cb_sequence, cb_add_run, cb_awaiting, cb_add_messages, cb_entry_id,
     cb_entry_position, cb_prefixes, cb_prefix;
@@ -8,7 +13,7 @@ DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_positions, cb_runs, cb_unp
 DROP FUNCTION cb_open_keys, cb_free_keys, cb_hint_keys;
 DROP TABLE cb_key_holds, cb_key_hints;
 
-DROP FUNCTION cb_cancel_job, cb_retry_job, cb_end_jobs, cb_add_jobs, cb_wake;
+DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_wake;
 DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;
 DROP TYPE cb_final_state;
 

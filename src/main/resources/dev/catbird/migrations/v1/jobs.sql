@@ -2,7 +2,7 @@
 
 -- Live jobs. A claim sets only owner and token, which no index names, on a page with room for a
 -- second version of every row: so it is a heap-only update. A job with a position shares that
--- message of the stream; one with a key is ordered by it.
+-- message of the stream; one with a key is ordered by it; one that waits has a row in cb_waits.
 CREATE TABLE cb_jobs (
   id           bigint PRIMARY KEY,
   message_id   bigint NOT NULL,
@@ -13,11 +13,13 @@ CREATE TABLE cb_jobs (
   lost_claims  smallint NOT NULL DEFAULT 0,
   may_have_run boolean NOT NULL DEFAULT false,
   blocked      boolean NOT NULL DEFAULT false,
+  waits        boolean NOT NULL DEFAULT false,
   queue        text COLLATE "C" NOT NULL,
   type         text COLLATE "C" NOT NULL,
   owner        bigint,
   token        bigint,
   position     bigint,
+  workflow_id  bigint,
   key          text COLLATE "C"
 ) WITH (
   fillfactor = 45,
@@ -31,6 +33,7 @@ CREATE INDEX ON cb_jobs (queue, priority, due_at, id) WHERE NOT blocked;
 CREATE TYPE cb_final_state AS ENUM ('COMPLETED', 'FAILED', 'CANCELLED', 'EXPIRED');
 
 -- Ended jobs. The token tells a worker that never got its reply whether the ending was its own.
+-- A grouped job is part of a workflow, and is kept or removed with it.
 CREATE TABLE cb_job_results (
   id         bigint PRIMARY KEY,
   message_id bigint NOT NULL,
@@ -39,13 +42,16 @@ CREATE TABLE cb_job_results (
   priority   int NOT NULL,
   attempts   int NOT NULL,
   state      cb_final_state NOT NULL,
+  grouped    boolean NOT NULL,
   queue      text COLLATE "C" NOT NULL,
   type       text COLLATE "C" NOT NULL,
   token      bigint,
   position   bigint,
-  key        text COLLATE "C"
+  workflow_id bigint,
+  key        text COLLATE "C",
+  output     json
 );
-CREATE INDEX ON cb_job_results (queue, state, ended_at);
+CREATE INDEX ON cb_job_results (queue, state, grouped, ended_at);
 
 CREATE TABLE cb_job_errors (
   job_id    bigint NOT NULL,
@@ -59,7 +65,9 @@ CREATE TABLE cb_job_errors (
 -- What runtimes have declared, for callers who know only a type's name.
 CREATE TABLE cb_job_types (
   name  text COLLATE "C" PRIMARY KEY,
-  queue text COLLATE "C" NOT NULL
+  queue text COLLATE "C" NOT NULL,
+  signal text,
+  signal_timeout bigint
 );
 
 -- A running job's row is left alone, so the wish to cancel it stands here until its claim ends.
@@ -74,10 +82,14 @@ $fn$;
 
 -- Adds jobs. An array that no job needs may be empty. A job is a duplicate where its holder is not
 -- its own id. A job has either a payload, or the id and position of a message that it shares.
+-- One that waits without a workflow starts its own. A compensation joins its workflow only if that
+-- fails.
 CREATE FUNCTION cb_add_jobs(
     INOUT ids bigint[], queues text[], types text[], sizes int[], payloads bytea[],
     headers bytea[], message_ids bigint[], positions bigint[], priorities int[], delays bigint[],
-    times bigint[], deduplication_keys text[], keys text[], sender bigint, OUT holders bigint[])
+    times bigint[], deduplication_keys text[], keys text[], workflow_ids bigint[],
+    waits boolean[], dependencies text[], signals text[], signal_timeouts bigint[],
+    any_outcomes boolean[], compensations boolean[], sender bigint, OUT holders bigint[])
 LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_generic_plan AS $fn$
 DECLARE
   woken int;
@@ -99,14 +111,20 @@ BEGIN
 
   WITH added AS (
     INSERT INTO cb_jobs
-        (id, message_id, due_at, priority, payload_size, blocked, queue, type, position, key)
+        (id, message_id, due_at, priority, payload_size, blocked, waits, queue, type, position, key,
+         workflow_id)
     SELECT a.id, coalesce(a.message_id, a.id),
            coalesce(cb_time(a.at), cb_now() + cb_interval(a.delay), cb_now()),
-           coalesce(a.priority, 0), a.size, a.key IS NOT NULL, a.queue, a.type, a.position, a.key
+           coalesce(a.priority, 0), a.size, a.key IS NOT NULL OR a.waits IS TRUE, a.waits IS TRUE,
+           a.queue, a.type, a.position, a.key,
+           CASE WHEN a.compensation IS NULL
+                THEN coalesce(a.workflow_id, CASE WHEN a.waits THEN a.id END) END
     FROM (SELECT unnest(ids) AS id, unnest(holders) AS holder, unnest(queues) AS queue,
                  unnest(types) AS type, unnest(sizes) AS size, unnest(message_ids) AS message_id,
                  unnest(positions) AS position, unnest(priorities) AS priority,
-                 unnest(delays) AS delay, unnest(times) AS at, unnest(keys) AS key) a
+                 unnest(delays) AS delay, unnest(times) AS at, unnest(keys) AS key,
+                 unnest(workflow_ids) AS workflow_id, unnest(waits) AS waits,
+                 unnest(compensations) AS compensation) a
     WHERE a.id = a.holder
     RETURNING queue, priority, due_at, blocked)
   SELECT count(cb_wake(sender, l.queue, l.priority, l.due_at)) INTO woken
@@ -115,6 +133,10 @@ BEGIN
 
   IF cardinality(keys) > 0 THEN
     PERFORM cb_hint_keys(queues, keys, sender);
+  END IF;
+  IF cardinality(waits) > 0 OR workflow_ids[1] = ids[1] THEN
+    PERFORM cb_add_waits(ids, holders, queues, workflow_ids, waits, dependencies, signals,
+                         signal_timeouts, any_outcomes, compensations, sender);
   END IF;
   IF cardinality(message_ids) > 0 THEN
     INSERT INTO cb_message_uses (message_id, job_id)
@@ -126,9 +148,10 @@ END $fn$;
 -- Ends the jobs that are still claimed with the given tokens, where 0 means unclaimed, and answers
 -- with their ids. ids must be ascending: the index is then read in one pass, and width_bucket finds
 -- each row's token. must_hold turns a lost claim into an error, so that a COMMIT sent right behind
--- does not run.
+-- does not run. A founder added jobs, and so starts a workflow unless it has one.
 CREATE FUNCTION cb_end_jobs(
-    ids bigint[], tokens bigint[], ending cb_final_state, attempts_used int, must_hold boolean)
+    ids bigint[], tokens bigint[], ending cb_final_state, attempts_used int, must_hold boolean,
+    outputs bytea[] DEFAULT '{}', founders boolean[] DEFAULT '{}')
 RETURNS bigint[] LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET plan_cache_mode = force_generic_plan AS $fn$
@@ -136,23 +159,31 @@ DECLARE
   ended bigint[];
   queues text[];
   keys text[];
+  members bigint[];
+  workflows bigint[];
 BEGIN
   WITH gone AS (
     DELETE FROM cb_jobs j
     WHERE j.id = ANY (ids) AND coalesce(j.token, 0) = tokens[width_bucket(j.id, (SELECT ids[:]))]
     RETURNING j.id, j.message_id, j.due_at, j.priority, j.attempts, j.queue, j.type, j.token,
-              j.position, j.key),
+              j.position, j.key,
+              CASE WHEN cardinality(founders) > 0 AND founders[width_bucket(j.id, (SELECT ids[:]))]
+                   THEN coalesce(j.workflow_id, j.id) ELSE j.workflow_id END AS workflow_id),
   kept AS (
     INSERT INTO cb_job_results (
         id, message_id, due_at, ended_at, priority, attempts, state, queue, type, token, position,
-        key)
+        key, workflow_id, grouped, output)
     SELECT id, message_id, due_at, cb_now(), priority, attempts + attempts_used, ending, queue,
-           type, token, position, key
+           type, token, position, key, workflow_id, workflow_id IS NOT NULL,
+           CASE WHEN cardinality(outputs) > 0
+                THEN convert_from(outputs[width_bucket(id, (SELECT ids[:]))], 'UTF8')::json END
     FROM gone
-    RETURNING id, queue, key)
+    RETURNING id, queue, key, workflow_id)
   SELECT coalesce(array_agg(id), '{}'), array_agg(queue) FILTER (WHERE key IS NOT NULL),
-         array_agg(key) FILTER (WHERE key IS NOT NULL)
-  INTO ended, queues, keys FROM kept;
+         array_agg(key) FILTER (WHERE key IS NOT NULL),
+         array_agg(id) FILTER (WHERE workflow_id IS NOT NULL),
+         array_agg(workflow_id) FILTER (WHERE workflow_id IS NOT NULL)
+  INTO ended, queues, keys, members, workflows FROM kept;
 
   IF must_hold AND cardinality(ended) < cardinality(ids) THEN
     RAISE EXCEPTION 'the claim on the job was lost' USING ERRCODE = 'CB001';
@@ -161,31 +192,51 @@ BEGIN
     -- A worker opens the keys of what it ran by itself.
     PERFORM cb_hint_keys(queues, keys, CASE WHEN tokens[1] = 0 THEN 0 END);
   END IF;
+  IF members IS NOT NULL THEN
+    IF cardinality(founders) > 0 THEN
+      INSERT INTO cb_workflows (id, queue)
+      SELECT id, queue FROM cb_job_results WHERE id = ANY (members) AND (id = workflow_id) IS TRUE
+      ON CONFLICT DO NOTHING;
+    END IF;
+    PERFORM cb_post_news(workflows, CASE WHEN ending = 'COMPLETED' THEN members END,
+                         CASE WHEN tokens[1] = 0 THEN 0 END);
+  END IF;
   RETURN ended;
 END $fn$;
 
--- Makes a job that ended without completing due now, with a full set of attempts.
-CREATE FUNCTION cb_retry_job(job bigint) RETURNS boolean LANGUAGE plpgsql AS $fn$
+-- Makes jobs that ended without completing due now, with a full set of attempts, and says how many
+-- it did. One that never got past its wait waits again.
+CREATE FUNCTION cb_retry_jobs(ids bigint[]) RETURNS int LANGUAGE plpgsql AS $fn$
 DECLARE
-  r cb_job_results;
+  job cb_jobs;
+  revived int := 0;
 BEGIN
-  DELETE FROM cb_job_results WHERE id = job AND state <> 'COMPLETED' RETURNING * INTO r;
-  IF NOT FOUND THEN
-    RETURN false;
-  END IF;
-  DELETE FROM cb_cancel_requests WHERE job_id = job;
-  INSERT INTO cb_jobs (
-      id, message_id, due_at, priority, payload_size, may_have_run, blocked, queue, type, position,
-      key)
-  SELECT r.id, m.id, cb_now(), r.priority, octet_length(m.payload::text), true, r.key IS NOT NULL,
-         r.queue, r.type, r.position, r.key
-  FROM cb_messages m WHERE m.id = r.message_id;
-  IF r.key IS NULL THEN
-    PERFORM cb_wake(0, r.queue, r.priority, cb_now());
-  ELSE
-    PERFORM cb_free_keys(ARRAY[job], ARRAY[r.queue], ARRAY[r.key]);
-  END IF;
-  RETURN true;
+  FOR job IN
+    WITH r AS (
+      DELETE FROM cb_job_results WHERE id = ANY (ids) AND (state <> 'COMPLETED') IS TRUE
+      RETURNING *, EXISTS (SELECT FROM cb_waits WHERE job_id = id AND NOT satisfied) AS waits)
+    INSERT INTO cb_jobs (
+        id, message_id, due_at, priority, payload_size, may_have_run, blocked, waits, queue, type,
+        position, workflow_id, key)
+    SELECT id, message_id, cb_now(), priority,
+           (SELECT octet_length(payload::text) FROM cb_messages m WHERE m.id = r.message_id),
+           NOT waits, key IS NOT NULL OR waits, waits, queue, type, position, workflow_id, key
+    FROM r
+    RETURNING *
+  LOOP
+    revived := revived + 1;
+    DELETE FROM cb_cancel_requests WHERE job_id = job.id;
+    IF job.waits THEN
+      UPDATE cb_waits SET watching = job_id, deadline = NULL, ended_by = NULL WHERE job_id = job.id;
+      PERFORM cb_post_news(ARRAY[job.workflow_id], ARRAY[job.id], 0);
+    END IF;
+    IF job.key IS NOT NULL THEN
+      PERFORM cb_free_keys(ARRAY[job.id], ARRAY[job.queue], ARRAY[job.key]);
+    ELSIF NOT job.waits THEN
+      PERFORM cb_wake(0, job.queue, job.priority, job.due_at);
+    END IF;
+  END LOOP;
+  RETURN revived;
 END $fn$;
 
 -- Ends a job that waits, asks a running one to stop, or gives up on one that has failed.

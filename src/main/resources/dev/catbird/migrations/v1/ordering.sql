@@ -80,9 +80,9 @@ BEGIN
   RETURN QUERY
   WITH head AS MATERIALIZED (
     SELECT first.id, k.key FROM unnest(hinted) AS k (key),
-    LATERAL (SELECT id, blocked FROM cb_jobs WHERE queue = of_queue AND key = k.key
+    LATERAL (SELECT id, blocked, waits FROM cb_jobs WHERE queue = of_queue AND key = k.key
              ORDER BY blocked, id LIMIT 1) first
-    WHERE first.blocked AND (
+    WHERE first.blocked AND NOT first.waits AND (
       NOT EXISTS (SELECT FROM cb_key_holds WHERE queue = of_queue)
       OR (SELECT job_id FROM cb_key_holds WHERE queue = of_queue AND key = k.key) IS NULL)),
   opened AS (

@@ -3,42 +3,91 @@ package dev.catbird.internal.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.catbird.error.AwaitTimeoutException;
+import dev.catbird.error.internal.Require;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Database;
-import dev.catbird.internal.store.JobStatuses;
+import dev.catbird.internal.store.Session;
+import dev.catbird.job.JobState;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells waiting threads when their jobs end. One query polls for all of them, and this process's
- * runtimes tell it directly.
+ * Tells waiting threads when their jobs or workflows end. One query polls for all of them, and this
+ * process's runtimes tell it directly.
  */
-public final class JobWatch {
+public final class Watch {
   private static final long QUICKEST = MILLISECONDS.toNanos(5);
   private static final long SLOWEST = MILLISECONDS.toNanos(200);
 
+  private final String kind;
   private final Database database;
+  private final BiFunction<Session, Collection<Long>, List<Long>> whichEnded;
   private final Map<Long, List<CountDownLatch>> waiters = new ConcurrentHashMap<>();
-  private final Loop loop = new Supervisor((part, error) -> {}).loop("job watch", this::poll);
+  private final Loop loop = new Supervisor((part, error) -> {}).loop("watch", this::poll);
   private volatile boolean closed;
   private volatile long lastArrival;
   private long lastPoll = System.nanoTime();
 
-  JobWatch(Database database) {
+  Watch(
+      String kind,
+      Database database,
+      BiFunction<Session, Collection<Long>, List<Long>> whichEnded) {
+    this.kind = kind;
+    this.whichEnded = whichEnded;
     this.database = database.impatient(Duration.ofSeconds(10));
   }
 
-  /** Waits until the job may have ended, the watch is closed, or the time is up. */
-  public void await(long id, long nanos) throws InterruptedException {
+  /**
+   * Waits for an end, and answers with the status then.
+   *
+   * @param whenEnded the status if it is final
+   * @param otherwise how things stand, for the error
+   */
+  public <T> T await(
+      long id,
+      Duration timeout,
+      Supplier<Optional<T>> whenEnded,
+      Supplier<Optional<JobState>> otherwise) {
+    long deadline = System.nanoTime() + Require.notNegative("The timeout", timeout).toNanos();
+    while (true) {
+      if (closed) {
+        throw new IllegalStateException("This Catbird has been closed.");
+      }
+      Optional<T> status = whenEnded.get();
+      if (status.isPresent()) {
+        return status.get();
+      }
+      long left = deadline - System.nanoTime();
+      if (left <= 0) {
+        String now =
+            otherwise
+                .get()
+                .map(state -> "it is " + state)
+                .orElse("there is no such " + kind.toLowerCase(Locale.ROOT));
+        throw new AwaitTimeoutException(
+            "%s %d did not end within %s: %s.".formatted(kind, id, timeout, now));
+      }
+      Interrupts.unchecked("waiting for the end of " + id, () -> sleep(id, left));
+    }
+  }
+
+  /** Waits until it may have ended, the watch is closed, or the time is up. */
+  private void sleep(long id, long nanos) throws InterruptedException {
     CountDownLatch ended = new CountDownLatch(1);
-    waiters.merge(id, List.of(ended), JobWatch::concat);
+    waiters.merge(id, List.of(ended), Watch::concat);
     try {
       lastArrival = System.nanoTime();
       loop.start().wake();
@@ -72,7 +121,7 @@ public final class JobWatch {
     }
     lastPoll = now;
     List<Long> ids = List.copyOf(waiters.keySet());
-    database.run(session -> JobStatuses.ended(session, ids)).forEach(this::ended);
+    database.run(session -> whichEnded.apply(session, ids)).forEach(this::ended);
     return Math.min(SLOWEST, Math.max(QUICKEST, (now - lastArrival) / 4));
   }
 

@@ -1,0 +1,133 @@
+package dev.catbird.internal.schedule;
+
+import dev.catbird.internal.client.Enqueuer;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.lease.Part;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Inserts;
+import dev.catbird.internal.store.JobInserts;
+import dev.catbird.internal.store.JobRow;
+import dev.catbird.internal.store.Schedules;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.job.Schedule;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/**
+ * A runtime's part in schedules: it enqueues each tick's job in the transaction that advances it.
+ */
+public final class Ticker implements Part {
+  private static final Duration LONGEST_REST = Duration.ofSeconds(1);
+  private static final long CONTENDED = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final int BATCH = 200;
+
+  private final Installation installation;
+  private final Database database;
+  private final Supervisor supervisor;
+  private final List<Schedule> declared;
+  private final List<String> names;
+  private final Loop loop;
+  private Instant since = Instant.EPOCH;
+
+  private record Ticked(int schedules, List<JobRow> jobs, long now) {}
+
+  public Ticker(Installation installation, List<Schedule> declared, Supervisor supervisor) {
+    this.installation = installation;
+    this.database = installation.database().impatient(Duration.ofSeconds(30));
+    this.supervisor = supervisor;
+    this.declared = declared;
+    this.names = declared.stream().map(Schedule::name).toList();
+    this.loop = supervisor.loop("ticker", this::step);
+  }
+
+  @Override
+  public List<Loop> loops() {
+    return List.of(loop);
+  }
+
+  @Override
+  public void declare() {
+    since = installation.database().run(Schedules::now);
+    if (!declared.isEmpty()) {
+      new ScheduleAdmin(installation, installation.database()).save(declared, true);
+    }
+  }
+
+  @Override
+  public void hint(Hint hint) {
+    if (hint == Hint.Other.SCHEDULES) {
+      loop.wake();
+    }
+  }
+
+  @Override
+  public void stopTaking() {
+    loop.stop();
+  }
+
+  private long step() {
+    Schedules.Clock clock = database.run(session -> Schedules.clock(session, names));
+    Duration rest =
+        clock.next() == null ? LONGEST_REST : Duration.between(clock.now(), clock.next());
+    if (rest.compareTo(Duration.ZERO) > 0) {
+      return Collections.min(List.of(rest, LONGEST_REST)).toNanos();
+    }
+    Ticked ticked = database.atomically(session -> tick(session, clock.now()));
+    Enqueuer.wake(installation.wakeups(), database, ticked.jobs(), ticked.now());
+    return ticked.schedules() == 0 ? CONTENDED : 0;
+  }
+
+  private Ticked tick(Session session, Instant now) {
+    List<JobRow> jobs = new ArrayList<>();
+    List<Schedules.Row> rows = Schedules.lockDue(session, names, now, BATCH);
+    List<Instant> nextTicks = new ArrayList<>();
+    List<Integer> lastJobs = new ArrayList<>();
+    for (Schedules.Row row : rows) {
+      int before = jobs.size();
+      nextTicks.add(addJobs(row, now, jobs));
+      lastJobs.add(jobs.size() > before ? jobs.size() - 1 : -1);
+    }
+    Inserts.Added added =
+        jobs.isEmpty()
+            ? new Inserts.Added(List.of(), List.of(), 0)
+            : JobInserts.add(
+                Sessions.within(session),
+                jobs,
+                List.of(),
+                installation.wakeups().forJobs(database, jobs));
+    Schedules.advance(
+        session,
+        IntStream.range(0, rows.size())
+            .mapToObj(
+                i ->
+                    new Schedules.Advance(
+                        rows.get(i).name(),
+                        nextTicks.get(i),
+                        lastJobs.get(i) < 0 ? 0 : added.ids().get(lastJobs.get(i))))
+            .toList());
+    return new Ticked(rows.size(), jobs, added.now());
+  }
+
+  /** Answers with the schedule's next tick. */
+  private Instant addJobs(Schedules.Row row, Instant now, List<JobRow> jobs) {
+    try {
+      StoredSchedule schedule = StoredSchedule.of(row);
+      StoredSchedule.Due due = schedule.due(now, since);
+      jobs.addAll(due.ticks().stream().map(schedule::job).toList());
+      return due.next();
+    } catch (RuntimeException e) {
+      // Such as a time zone that this JVM does not know. The other schedules go on.
+      supervisor.report("schedule " + row.name(), e);
+      return now.plusSeconds(60);
+    }
+  }
+}

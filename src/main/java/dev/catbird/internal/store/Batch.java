@@ -1,0 +1,63 @@
+package dev.catbird.internal.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs that are added to a workflow together, and may wait for each other. */
+public record Batch(long workflow, List<Entry> entries) {
+  /** {@code after} has the ascending indexes of earlier entries. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Entry(JobRow row, int[] after, boolean compensation) {}
+
+  /** Starts a workflow with the first entry, unless another holds the key. */
+  public static Inserts.Added addGraph(
+      Session session, List<Entry> entries, @Nullable String key, OptionalLong sender) {
+    List<Long> ids = Inserts.nextIds(session, entries.size());
+    if (key != null) {
+      List<Long> first = ids.subList(0, 1);
+      List<Long> holder =
+          Inserts.take(
+              session, "j", first, new String[] {entries.get(0).row().scope()}, new String[] {key});
+      if (!holder.equals(first)) {
+        return new Inserts.Added(first, holder, 0);
+      }
+    }
+    return JobInserts.add(
+        Sessions.within(session), link(List.of(new Batch(ids.get(0), entries)), ids), ids, sender);
+  }
+
+  /** Adds the batches in a transaction that is open, and answers with the database's time. */
+  static long add(Sessions transaction, List<Batch> batches, Notifier notifier) {
+    List<Entry> all = batches.stream().flatMap(batch -> batch.entries().stream()).toList();
+    if (all.isEmpty()) {
+      return 0;
+    }
+    List<Long> ids =
+        all.stream().anyMatch(entry -> entry.after().length > 0)
+            ? transaction.run(session -> Inserts.nextIds(session, all.size()))
+            : List.of();
+    List<JobRow> rows = link(batches, ids);
+    return JobInserts.add(transaction, rows, ids, notifier.forJobs(transaction, rows)).now();
+  }
+
+  private static List<JobRow> link(List<Batch> batches, List<Long> ids) {
+    List<JobRow> rows = new ArrayList<>();
+    for (Batch batch : batches) {
+      int first = rows.size();
+      for (Entry entry : batch.entries()) {
+        List<Long> dependencies =
+            entry.after().length == 0
+                ? List.of()
+                : Arrays.stream(entry.after()).mapToObj(index -> ids.get(first + index)).toList();
+        rows.add(
+            entry
+                .row()
+                .linked(new JobRow.Link(batch.workflow(), dependencies, entry.compensation())));
+      }
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.catbird.job;
+
+import dev.catbird.codec.TypeRef;
+import dev.catbird.error.internal.Require;
+import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Declares a value that is sent to a workflow from outside, at most once.
+ *
+ * @param <T> the value's type
+ */
+public final class Signal<T> {
+  private final String name;
+  private final Type valueType;
+
+  private Signal(String name, Type valueType) {
+    this.name = Require.name("A signal's name", name);
+    this.valueType = valueType;
+  }
+
+  public static <T> Signal<T> named(String name, Class<T> type) {
+    return new Signal<>(name, Require.present("The signal's type", type));
+  }
+
+  public static <T> Signal<T> named(String name, TypeRef<T> type) {
+    return new Signal<>(name, Require.present("The signal's type", type).type());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Type valueType() {
+    return valueType;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Signal<?> that
+        && name.equals(that.name)
+        && valueType.equals(that.valueType);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "Signal \"" + name + "\"";
+  }
+}

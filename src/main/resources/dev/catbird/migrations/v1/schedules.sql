@@ -1,0 +1,23 @@
+-- Schedules. A tick's job is added in the transaction that advances next_at. A declared schedule
+-- ticks only in runtimes that declare it. Durations are microseconds.
+CREATE TABLE cb_schedules (
+  name           text COLLATE "C" PRIMARY KEY,
+  next_at        timestamptz NOT NULL,
+  paused         boolean NOT NULL DEFAULT false,
+  declared       boolean NOT NULL,
+  last_job       bigint,
+  cron           text,
+  zone           text,
+  every          bigint,
+  missed         text NOT NULL,
+  overlap        text NOT NULL,
+  queue          text NOT NULL,
+  type           text NOT NULL,
+  priority       int NOT NULL,
+  key            text,
+  signal         text,
+  signal_timeout bigint,
+  headers        json,
+  payload        json NOT NULL
+) WITH (fillfactor = 70);
+CREATE INDEX ON cb_schedules (next_at) WHERE NOT paused;
