@@ -44,6 +44,17 @@ class ExamplesTest {
     assertThat(output(Observing.class)).containsExactly("report for north", "completed: 1");
   }
 
+  @Test
+  void projectingCountsEachPaymentOnce() throws InterruptedException {
+    assertThat(output(Projecting.class)).containsExactly("north 1500", "south 500");
+  }
+
+  @Test
+  void triggeringMakesAJobOfTheUploadOnly() throws InterruptedException {
+    assertThat(output(Triggering.class))
+        .containsExactly("image.7.uploaded at position 2", "image.7.resized: small-heron.png");
+  }
+
   private static List<String> output(Class<?> example) throws InterruptedException {
     try (ChildJvm child = ChildJvm.start(example)) {
       assertThat(child.awaitExit()).as(() -> String.join("\n", child.lines())).isZero();
