@@ -342,6 +342,12 @@
           <version>9.0.1</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>dev.dbos</groupId>
+          <artifactId>transact</artifactId>
+          <version>1.1.0-m6</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <defaultGoal>test-compile exec:exec@bench</defaultGoal>

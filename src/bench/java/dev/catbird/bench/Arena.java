@@ -32,6 +32,7 @@ final class Arena implements AutoCloseable {
     this.rounds = rounds;
     drivers.put(CatbirdJobs.CONTENDER, catbird);
     drivers.put(CatbirdStream.CONTENDER, new JavaDriver(new CatbirdStream()));
+    drivers.put(CatbirdWorkflows.CONTENDER, new JavaDriver(new CatbirdWorkflows()));
     for (Contender peer : peers) {
       try {
         admit(peer);

@@ -17,10 +17,14 @@ public final class Benchmark {
           new StreamLatency(),
           new RareTopic(),
           new OrderedDrain(),
-          new WaitingReaders());
+          new WaitingReaders(),
+          new SmallWorkflows(),
+          new LargeFanOut(),
+          new CrowdedDrain());
 
   private static final List<Contender> PEERS =
-      List.of(GraphileWorker.CONTENDER, DbScheduler.CONTENDER, JobRunrJobs.CONTENDER);
+      List.of(
+          GraphileWorker.CONTENDER, DbScheduler.CONTENDER, JobRunrJobs.CONTENDER, Dbos.CONTENDER);
 
   private Benchmark() {}
 

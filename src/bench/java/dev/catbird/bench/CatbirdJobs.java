@@ -1,5 +1,6 @@
 package dev.catbird.bench;
 
+import dev.catbird.CatbirdRuntime;
 import dev.catbird.bench.Contender.MaxJobs;
 import dev.catbird.bench.Contender.UnsettledJobs;
 import dev.catbird.bench.Contender.Wakeups;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Catbird at its defaults, apart from the concurrency. */
-final class CatbirdJobs extends CatbirdLibrary {
+class CatbirdJobs extends CatbirdLibrary {
   static final Contender CONTENDER =
       new Contender(
           "catbird",
@@ -44,6 +45,10 @@ final class CatbirdJobs extends CatbirdLibrary {
 
   @Override
   public void startWorkers(Consumer<Payload> handler) {
-    catbird().runtime().handle(NO_OP, job -> handler.accept(job.payload())).start();
+    runtime().handle(NO_OP, job -> handler.accept(job.payload())).start();
+  }
+
+  CatbirdRuntime.Builder runtime() {
+    return catbird().runtime();
   }
 }

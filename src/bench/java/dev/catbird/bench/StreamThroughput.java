@@ -1,7 +1,6 @@
 package dev.catbird.bench;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,9 +72,7 @@ final class StreamThroughput implements Measure {
   private static double rate(
       Arena arena, Contender contender, Map<String, Integer> settings, int topics, int messages)
       throws Exception {
-    Map<String, Integer> withTopics = new HashMap<>(settings);
-    withTopics.put(Topics.COUNT, topics);
-    try (Run run = arena.begin(contender, withTopics)) {
+    try (Run run = arena.begin(contender, Settings.with(settings, Topics.COUNT, topics))) {
       return run.endToEnd(messages, settings.get(BATCH_SIZE), 1);
     }
   }
