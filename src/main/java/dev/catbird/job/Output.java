@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the output's type
  */
+@SuppressWarnings("UnusedTypeParameter") // It types the values that handlers set and read.
 public final class Output<T> {
   private final String jobType;
   private final Type valueType;

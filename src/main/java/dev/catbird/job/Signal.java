@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value's type
  */
+@SuppressWarnings("UnusedTypeParameter") // It types the values that callers send and read.
 public final class Signal<T> {
   private final String name;
   private final Type valueType;

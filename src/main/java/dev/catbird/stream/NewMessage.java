@@ -4,6 +4,7 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.stream.internal.Topics;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,21 @@ public final class NewMessage {
 
   public Map<String, String> headers() {
     return headers;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof NewMessage that
+        && topic.equals(that.topic)
+        && Objects.equals(payload, that.payload)
+        && Objects.equals(key, that.key)
+        && Objects.equals(deduplicationKey, that.deduplicationKey)
+        && headers.equals(that.headers);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(topic, payload);
   }
 
   /** Leaves the payload out, so that it does not reach a log by accident. */

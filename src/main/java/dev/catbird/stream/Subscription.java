@@ -5,6 +5,7 @@ import dev.catbird.stream.internal.Patterns;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Declares a durable reader of the stream. An immutable value; each {@code with…} checks its
@@ -41,6 +42,18 @@ public final class Subscription {
       copy.timeout = timeout;
       copy.freesKeyOnFailure = freesKeyOnFailure;
       return copy;
+    }
+
+    List<?> values() {
+      return List.of(
+          batchSize,
+          concurrency,
+          maxAttempts,
+          firstBackoff,
+          longestBackoff,
+          claimDuration,
+          timeout,
+          freesKeyOnFailure);
     }
   }
 
@@ -158,6 +171,20 @@ public final class Subscription {
 
   public boolean freesKeyOnFailure() {
     return options.freesKeyOnFailure;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Subscription that
+        && name.equals(that.name)
+        && fromOldest == that.fromOldest
+        && patterns.equals(that.patterns)
+        && options.values().equals(that.options.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
   }
 
   @Override
