@@ -20,4 +20,6 @@ module dev.catbird {
 
   opens dev.catbird.codec to
       com.fasterxml.jackson.databind;
+  opens dev.catbird.internal.store to
+      com.fasterxml.jackson.databind;
 }

@@ -4,6 +4,7 @@ import dev.catbird.codec.JsonCodec;
 import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
+import dev.catbird.internal.admin.QueueAdmin;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.store.Database;
@@ -134,6 +135,17 @@ public final class Catbird extends Operations implements AutoCloseable {
                     .flatMap(ended -> workflowStatus(id))
                     .filter(status -> status.state().isFinal()),
             state);
+  }
+
+  /**
+   * Pauses a queue everywhere, and waits for its running jobs to end.
+   *
+   * @throws AwaitTimeoutException if they have not in time; the queue stays paused
+   */
+  public void pause(Queue queue, Duration wait) {
+    Require.notNegative("The wait", wait);
+    pause(queue);
+    new QueueAdmin(installation, installation.database()).awaitNoneRunning(queue, wait);
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.catbird;
 
+import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
@@ -12,6 +13,7 @@ import dev.catbird.internal.stream.Delivery;
 import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.InTransaction;
 import dev.catbird.internal.worker.Settings;
+import dev.catbird.job.BatchHandler;
 import dev.catbird.job.FailureHook;
 import dev.catbird.job.JobHandler;
 import dev.catbird.job.JobInterceptor;
@@ -63,6 +65,34 @@ public final class CatbirdRuntime implements AutoCloseable {
     beginShutdown(Require.notNegative("The grace period", grace));
     // Not interruptible, so that a close during an interrupt still leaves nothing behind.
     return !Supervisor.ownsCurrentThread() && stopped.join();
+  }
+
+  /** Starts no more jobs in this runtime, on any queue. Running ones go on, and so do consumers. */
+  public void pause() {
+    engine.setPaused(true);
+  }
+
+  /**
+   * Pauses, and waits for this runtime's running jobs to end.
+   *
+   * @throws AwaitTimeoutException if they have not in time; the runtime stays paused
+   */
+  public void pause(Duration wait) {
+    Require.notNegative("The wait", wait);
+    pause();
+    Interrupts.unchecked(
+        "waiting for running jobs",
+        () -> {
+          if (!engine.awaitNoJobs(wait)) {
+            throw new AwaitTimeoutException(
+                "The runtime is paused, but jobs were still running after " + wait + ".");
+          }
+        });
+  }
+
+  /** Undoes {@link #pause()}. */
+  public void resume() {
+    engine.setPaused(false);
   }
 
   /** Shuts down with no grace: running handlers are interrupted at once. */
@@ -131,7 +161,24 @@ public final class CatbirdRuntime implements AutoCloseable {
      * @throws IllegalArgumentException if a type of this name has a handler already
      */
     public <T> Builder handle(JobType<T> type, JobHandler<T> handler) {
-      declarations.handle(type, Require.present("The handler", handler));
+      Require.present("The handler", handler);
+      return handleBatch(type, 1, jobs -> handler.handle(jobs.get(0)));
+    }
+
+    /** As {@link #handleBatch(JobType, int, BatchHandler)}, with up to 100 jobs a call. */
+    public <T> Builder handleBatch(JobType<T> type, BatchHandler<T> handler) {
+      return handleBatch(type, 100, handler);
+    }
+
+    /**
+     * Runs jobs of this type up to {@code maxSize} at a time, 1,000 at most. A call takes what is
+     * due and waits for no more. It counts as one against the queue's concurrency.
+     */
+    public <T> Builder handleBatch(JobType<T> type, int maxSize, BatchHandler<T> handler) {
+      declarations.handle(
+          type,
+          Require.between("The batch size", maxSize, 1, 1000),
+          Require.present("The handler", handler));
       return this;
     }
 

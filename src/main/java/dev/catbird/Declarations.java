@@ -4,13 +4,14 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.internal.stream.Delivery;
 import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.Registration;
+import dev.catbird.job.BatchHandler;
 import dev.catbird.job.FailureHook;
-import dev.catbird.job.JobHandler;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.job.Schedule;
 import dev.catbird.stream.Subscription;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Declarations {
   private static final Logger LOG = LoggerFactory.getLogger(CatbirdRuntime.class);
   private final Map<String, Queue> overrides = new HashMap<>();
   private final Map<String, JobType<?>> types = new LinkedHashMap<>();
-  private final Map<String, JobHandler<?>> handlers = new HashMap<>();
+  private final Map<String, Registration<?>> handlers = new HashMap<>();
   private final Map<String, List<FailureHook<?>>> hooks = new HashMap<>();
   private final Map<String, Subscribed> subscriptions = new LinkedHashMap<>();
   private final Map<String, Schedule> schedules = new LinkedHashMap<>();
@@ -33,13 +34,22 @@ final class Declarations {
     requireSame(overrides.putIfAbsent(Require.present("The queue", queue).name(), queue), queue);
   }
 
-  <T> void handle(JobType<T> type, JobHandler<T> handler) {
+  <T> void handle(JobType<T> type, int batchSize, BatchHandler<T> handler) {
     if (handlers.containsKey(Require.present("The job type", type).name())) {
       throw new IllegalArgumentException(
           type + " has two handlers in this runtime. Remove one, or give each type its own name.");
     }
+    for (Registration<?> other : handlers.values()) {
+      if (other.type().formerNames().contains(type.name())
+          || type.formerNames().contains(other.type().name())
+          || !Collections.disjoint(type.formerNames(), other.type().formerNames())) {
+        throw new IllegalArgumentException(
+            "%s and job type \"%s\" both claim one former name."
+                .formatted(type, other.type().name()));
+      }
+    }
     declare(type);
-    handlers.put(type.name(), handler);
+    handlers.put(type.name(), new Registration<>(type, handler, batchSize, List.of()));
   }
 
   <T> void onFailure(JobType<T> type, FailureHook<T> hook) {
@@ -92,8 +102,8 @@ final class Declarations {
   // A name has one declaration, so its handler and hooks have that declaration's payload type.
   @SuppressWarnings("unchecked")
   private <T> Registration<T> registration(JobType<T> type) {
-    JobHandler<T> handler = (JobHandler<T>) handlers.get(type.name());
-    if (handler == null) {
+    Registration<T> handled = (Registration<T>) handlers.get(type.name());
+    if (handled == null) {
       throw new IllegalStateException(
           type + " has a failure hook but no handler. A hook runs where the job failed: add both.");
     }
@@ -101,7 +111,7 @@ final class Declarations {
         hooks.getOrDefault(type.name(), List.of()).stream()
             .map(hook -> (FailureHook<T>) hook)
             .toList();
-    return new Registration<>(type, handler, typed);
+    return new Registration<>(type, handled.handler(), handled.batchSize(), typed);
   }
 
   private void declare(JobType<?> type) {

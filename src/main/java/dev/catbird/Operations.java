@@ -7,11 +7,13 @@ import dev.catbird.error.NotFoundException;
 import dev.catbird.error.PositionExpiredException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
+import dev.catbird.internal.admin.FilteredJobs;
+import dev.catbird.internal.admin.QueueAdmin;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Registry;
 import dev.catbird.internal.schedule.ScheduleAdmin;
 import dev.catbird.internal.store.Cursors;
-import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobStatuses;
@@ -23,14 +25,21 @@ import dev.catbird.internal.stream.NamedCursor;
 import dev.catbird.internal.stream.Publisher;
 import dev.catbird.internal.stream.Reader;
 import dev.catbird.internal.worker.Attempt;
+import dev.catbird.internal.worker.JobPuller;
 import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.Job;
+import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobGraph;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
+import dev.catbird.job.Jobs;
+import dev.catbird.job.Limits;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.Puller;
+import dev.catbird.job.Queue;
+import dev.catbird.job.QueueStatus;
 import dev.catbird.job.Schedule;
 import dev.catbird.job.ScheduleStatus;
 import dev.catbird.job.Signal;
@@ -44,6 +53,7 @@ import dev.catbird.stream.Published;
 import dev.catbird.stream.internal.Patterns;
 import java.lang.reflect.Type;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -61,10 +71,12 @@ public class Operations {
   private final Sessions sessions;
   private final Reader reader;
   private final ScheduleAdmin schedules;
+  private final QueueAdmin queues;
 
   Operations(Installation installation, Sessions sessions) {
     this.installation = installation;
     this.sessions = sessions;
+    this.queues = new QueueAdmin(installation, sessions);
     this.schedules = new ScheduleAdmin(installation, sessions);
     this.reader = new Reader(installation, sessions);
   }
@@ -94,10 +106,10 @@ public class Operations {
   }
 
   /**
-   * Looks up a job type that some runtime has handled, for a caller who knows only its name and has
-   * the payload as JSON.
+   * Looks up a job type that has been declared, for a caller who knows only its name and has the
+   * payload as JSON.
    *
-   * @throws NotFoundException if no runtime has ever started with a handler for it
+   * @throws NotFoundException if no runtime, puller or {@link #declare} has ever declared it
    */
   public JobType<Json> jobType(String name) {
     Require.name("A job type's name", name);
@@ -162,6 +174,63 @@ public class Operations {
   public boolean cancelJob(long id) {
     boolean cancelled = sessions.run(session -> JobChanges.cancel(session, id));
     return cancelled ? resolved() : refused(id);
+  }
+
+  /**
+   * Stores job types and their queues' limits, as a runtime does when it starts, so that SQL and
+   * {@link #jobType} know them.
+   */
+  public void declare(JobType<?>... types) {
+    Registry.declare(
+        sessions, Arrays.stream(types).map(JobType::queue).distinct().toList(), List.of(types));
+  }
+
+  /** Claims and settles jobs of this type without a runtime. */
+  public <T> Puller<T> pull(JobType<T> type) {
+    return new JobPuller<>(installation, sessions, Require.present("The job type", type));
+  }
+
+  /** The jobs that a filter matches, to list, count, retry, reschedule, cancel or purge. */
+  public Jobs jobs(JobFilter filter) {
+    return new FilteredJobs(installation, sessions, Require.present("The filter", filter));
+  }
+
+  /** Every queue that has jobs or has been declared, by name. */
+  public List<QueueStatus> queues() {
+    return queues.list();
+  }
+
+  /** Where one queue stands. Here and below only its name matters. */
+  public QueueStatus queueStatus(Queue queue) {
+    return queues.status(queue);
+  }
+
+  /** Stops all claims on a queue, across restarts. Running jobs go on. False if it was paused. */
+  public boolean pause(Queue queue) {
+    return queues.setPaused(queue, true);
+  }
+
+  /** Lets a paused queue's jobs be claimed again. False if it was not paused. */
+  public boolean resume(Queue queue) {
+    return queues.setPaused(queue, false);
+  }
+
+  /** Replaces all of a queue's declared limits, in every process and across restarts. */
+  public void setLimits(Queue queue, Limits limits) {
+    queues.override(queue, Require.present("The limits", limits));
+  }
+
+  /** Goes back to a queue's declared limits. False if none had been set. */
+  public boolean resetLimits(Queue queue) {
+    return queues.override(queue, null);
+  }
+
+  /**
+   * {@linkplain Jobs#purge Purges} a queue's jobs, forgets its pause, limits and types, and says
+   * how many jobs went. Stop its runtimes first.
+   */
+  public long dropQueue(Queue queue) {
+    return queues.drop(queue);
   }
 
   /** Enqueues a graph of jobs as one workflow: all of them or none. */
@@ -355,9 +424,7 @@ public class Operations {
   }
 
   private boolean resolved() {
-    if (sessions instanceof Database) {
-      Resolving.onTheSpot(installation);
-    }
+    Resolving.onTheSpot(installation, sessions);
     return true;
   }
 

@@ -1,6 +1,8 @@
 package dev.catbird.job;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.job.internal.ExponentialBackoff;
+import dev.catbird.job.internal.FixedBackoff;
 import java.time.Duration;
 
 /**

@@ -3,6 +3,7 @@ package dev.catbird.job;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -164,4 +165,37 @@ public interface Job<T> {
   interface Action {
     void run() throws Exception;
   }
+
+  /** When the job would have expired, had it not started. */
+  Optional<Instant> expiresAt();
+
+  /**
+   * Whether somebody has asked to cancel the job. Its handler is interrupted too, unless it has a
+   * batch.
+   */
+  boolean isCancelled();
+
+  /** Makes progress visible in the job's status within a moment. Cheap to call often. */
+  void reportProgress(double fraction, String note);
+
+  /** To be thrown: runs the job again after a delay, with no attempt used. */
+  RuntimeException snooze(Duration delay);
+
+  /** To be thrown: fails the attempt, and makes the next, if one remains, due at this time. */
+  RuntimeException retryAt(Instant time, Throwable cause);
+
+  /** To be thrown: ends the job as {@code CANCELLED}, because it is no longer wanted. */
+  RuntimeException discard();
+
+  /**
+   * Ends this job as if its handler had thrown this, and lets the handler go on. It is how a batch
+   * gives each job its own outcome.
+   */
+  void endWith(Throwable error);
+
+  /** Enqueues a job, outside the workflow, if and when this attempt's failure is recorded. */
+  void enqueueOnFailure(NewJob<?> job);
+
+  /** Publishes a message if and when this attempt's failure is recorded. */
+  void publishOnFailure(NewMessage message);
 }

@@ -67,9 +67,9 @@ public final class JobGraph {
      */
     public Builder add(String name, NewJob<?> job, String... after) {
       Require.name("A job's name in a graph", name);
-      if (Require.present("The job", job).deduplicationKey().isPresent()) {
+      if (Require.present("The job", job).deduplicationKey().or(job::uniqueKey).isPresent()) {
         throw new IllegalArgumentException(
-            "Job \"%s\" has a deduplication key. Give the whole graph one instead."
+            "Job \"%s\" has a deduplication key or a unique key. Give the whole graph a deduplication key instead."
                 .formatted(name));
       }
       if (indexes.putIfAbsent(name, nodes.size()) != null) {

@@ -66,4 +66,9 @@ public interface JobStatus {
 
   /** The output as it is stored. */
   Optional<Json> output();
+
+  Optional<String> concurrencyKey();
+
+  /** The last progress that a handler reported. */
+  Optional<Progress> progress();
 }

@@ -25,10 +25,14 @@ public final class JobType<T> {
 
   /** Changed only inside {@link #with}, before a final field publishes it. */
   private static final class Options {
-    int maxAttempts = 20;
+    int maxAttempts;
     Backoff backoff = Backoff.standard();
-    Duration timeout = Duration.ofHours(1);
+    Duration timeout = Duration.ZERO;
+    @Nullable Duration timeToLive;
+    int maxLostClaims = 3;
     boolean freesKeyOnFailure;
+    boolean dropsOnCompletion;
+    List<String> formerNames = List.of();
     @Nullable Signal<?> signal;
     @Nullable Duration signalDeadline;
 
@@ -37,7 +41,11 @@ public final class JobType<T> {
       copy.maxAttempts = maxAttempts;
       copy.backoff = backoff;
       copy.timeout = timeout;
+      copy.timeToLive = timeToLive;
+      copy.maxLostClaims = maxLostClaims;
       copy.freesKeyOnFailure = freesKeyOnFailure;
+      copy.dropsOnCompletion = dropsOnCompletion;
+      copy.formerNames = formerNames;
       copy.signal = signal;
       copy.signalDeadline = signalDeadline;
       return copy;
@@ -45,7 +53,16 @@ public final class JobType<T> {
 
     List<?> values() {
       return Arrays.asList(
-          maxAttempts, backoff, timeout, freesKeyOnFailure, signal, signalDeadline);
+          maxAttempts,
+          backoff,
+          timeout,
+          timeToLive,
+          maxLostClaims,
+          freesKeyOnFailure,
+          dropsOnCompletion,
+          formerNames,
+          signal,
+          signalDeadline);
     }
   }
 
@@ -57,11 +74,16 @@ public final class JobType<T> {
   }
 
   static <T> JobType<T> of(Queue queue, String name, Type payloadType) {
+    Options defaults = new Options();
+    defaults.maxAttempts = queue.maxAttempts();
+    defaults.backoff = queue.backoff();
+    defaults.timeout = queue.timeout();
+    defaults.timeToLive = queue.timeToLive();
     return new JobType<>(
         queue,
         Require.name("A job type's name", name),
         Require.present("The payload type", payloadType),
-        new Options());
+        defaults);
   }
 
   private JobType<T> with(Consumer<Options> change) {
@@ -114,14 +136,51 @@ public final class JobType<T> {
                 o.signalDeadline = Require.notNegative(this + ": the signal's deadline", deadline));
   }
 
+  /**
+   * How long after its enqueue a job may still start; then it is {@code EXPIRED}. One that has
+   * started is never expired. By default there is no limit.
+   */
+  public JobType<T> withTimeToLive(Duration timeToLive) {
+    return with(o -> o.timeToLive = Require.timeToLive(this, timeToLive));
+  }
+
+  /**
+   * How often a job may lose its claim before it is {@code FAILED}: 3 by default, 1,000 at most.
+   * Below 3, a job can fail for having shared a process with one that crashed it.
+   */
+  public JobType<T> withMaxLostClaims(int claims) {
+    return with(
+        o ->
+            o.maxLostClaims =
+                Require.between(this + ": the number of lost claims", claims, 1, 1000));
+  }
+
+  /**
+   * Removes a completed job: its payload with the completion, and the rest a minute later, so that
+   * waiting for it works. If it has a deduplication key or a workflow, that rest stays for the
+   * usual retention.
+   */
+  public JobType<T> withDropOnCompletion() {
+    return with(o -> o.dropsOnCompletion = true);
+  }
+
+  /** Also runs the jobs that were enqueued under these names, and takes over their keys. */
+  public JobType<T> withFormerNames(String... names) {
+    return with(
+        o ->
+            o.formerNames =
+                Arrays.stream(names).map(former -> Require.name("A former name", former)).toList());
+  }
+
   /** Declares what jobs of this type produce. */
   public <O> Output<O> output(Class<O> type) {
-    return new Output<>(name, type);
+    return new Output<>(name, options.formerNames, type);
   }
 
   /** Declares an output of a generic type. */
   public <O> Output<O> output(TypeRef<O> type) {
-    return new Output<>(name, Require.present("The output's type", type).type());
+    return new Output<>(
+        name, options.formerNames, Require.present("The output's type", type).type());
   }
 
   /** A job of this type, to be enqueued. The payload is encoded when it is. */
@@ -175,6 +234,22 @@ public final class JobType<T> {
 
   public Optional<Duration> signalDeadline() {
     return Optional.ofNullable(options.signalDeadline);
+  }
+
+  public Optional<Duration> timeToLive() {
+    return Optional.ofNullable(options.timeToLive);
+  }
+
+  public int maxLostClaims() {
+    return options.maxLostClaims;
+  }
+
+  public boolean dropsOnCompletion() {
+    return options.dropsOnCompletion;
+  }
+
+  public List<String> formerNames() {
+    return options.formerNames;
   }
 
   public boolean freesKeyOnFailure() {

@@ -1,6 +1,8 @@
 package dev.catbird.job;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.job.internal.ExponentialBackoff;
+import dev.catbird.job.internal.FixedBackoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +34,13 @@ public final class NewJob<T> {
     boolean anyOutcome;
     Duration delay = Duration.ZERO;
     @Nullable Instant dueAt;
+    @Nullable Duration timeToLive;
     @Nullable String deduplicationKey;
+    @Nullable String uniqueKey;
     @Nullable String orderingKey;
+    @Nullable String concurrencyKey;
+    int maxAttempts;
+    @Nullable Backoff backoff;
     Map<String, String> headers = Map.of();
 
     Options copy() {
@@ -41,15 +49,31 @@ public final class NewJob<T> {
       copy.anyOutcome = anyOutcome;
       copy.delay = delay;
       copy.dueAt = dueAt;
+      copy.timeToLive = timeToLive;
       copy.deduplicationKey = deduplicationKey;
+      copy.uniqueKey = uniqueKey;
       copy.orderingKey = orderingKey;
+      copy.concurrencyKey = concurrencyKey;
+      copy.maxAttempts = maxAttempts;
+      copy.backoff = backoff;
       copy.headers = headers;
       return copy;
     }
 
     List<?> values() {
       return Arrays.asList(
-          priority, anyOutcome, delay, dueAt, deduplicationKey, orderingKey, headers);
+          priority,
+          anyOutcome,
+          delay,
+          dueAt,
+          timeToLive,
+          deduplicationKey,
+          uniqueKey,
+          orderingKey,
+          concurrencyKey,
+          maxAttempts,
+          backoff,
+          headers);
     }
   }
 
@@ -66,6 +90,14 @@ public final class NewJob<T> {
   private NewJob<T> with(Consumer<Options> change) {
     Options changed = options.copy();
     change.accept(changed);
+    if (changed.deduplicationKey != null && changed.uniqueKey != null) {
+      throw new IllegalArgumentException(
+          "A job takes a deduplication key or a unique key, not both.");
+    }
+    if (changed.orderingKey != null && changed.concurrencyKey != null) {
+      throw new IllegalArgumentException(
+          "A job takes an ordering key or a concurrency key, not both.");
+    }
     return new NewJob<>(type, payload, changed);
   }
 
@@ -84,6 +116,45 @@ public final class NewJob<T> {
    */
   public NewJob<T> withOrderingKey(String key) {
     return with(o -> o.orderingKey = Require.key("The ordering key", key));
+  }
+
+  /**
+   * Merges the enqueue into a job of this type and key that has not started, which then does not
+   * start before this transaction ends. If that twin has started, this job is added and runs after
+   * it. The key has 1 to 1,024 bytes.
+   */
+  public NewJob<T> withUniqueKey(String key) {
+    return with(o -> o.uniqueKey = Require.key("The unique key", key));
+  }
+
+  /**
+   * Counts the job against its queue's {@linkplain Queue#withKeyConcurrency limit per key}, such as
+   * a tenant. A key's jobs get their places in enqueue order. The key has 1 to 1,024 bytes.
+   */
+  public NewJob<T> withConcurrencyKey(String key) {
+    return with(o -> o.concurrencyKey = Require.key("The concurrency key", key));
+  }
+
+  /** Overrides the type's {@linkplain JobType#withTimeToLive time to live}. */
+  public NewJob<T> withTimeToLive(Duration timeToLive) {
+    return with(o -> o.timeToLive = Require.timeToLive(this, timeToLive));
+  }
+
+  /** Overrides the type's number of attempts. */
+  public NewJob<T> withMaxAttempts(int maxAttempts) {
+    return with(o -> o.maxAttempts = Require.positive("The number of attempts", maxAttempts));
+  }
+
+  /**
+   * Overrides the type's backoff. It is stored with the job, so it must be fixed or exponential.
+   */
+  public NewJob<T> withBackoff(Backoff backoff) {
+    if (!(Require.present("The backoff", backoff) instanceof FixedBackoff
+        || backoff instanceof ExponentialBackoff)) {
+      throw new IllegalArgumentException(
+          "A job's own backoff is stored, so it must be Backoff.fixed or Backoff.exponential. Declare any other on the job type.");
+    }
+    return with(o -> o.backoff = backoff);
   }
 
   /** Makes the job due this long after the enqueue, by the database's clock. Replaces a time. */
@@ -142,6 +213,29 @@ public final class NewJob<T> {
 
   public Optional<String> orderingKey() {
     return Optional.ofNullable(options.orderingKey);
+  }
+
+  public Optional<String> uniqueKey() {
+    return Optional.ofNullable(options.uniqueKey);
+  }
+
+  public Optional<String> concurrencyKey() {
+    return Optional.ofNullable(options.concurrencyKey);
+  }
+
+  /** The job's own time to live, or else its type's. */
+  public Optional<Duration> timeToLive() {
+    return options.timeToLive == null ? type.timeToLive() : Optional.of(options.timeToLive);
+  }
+
+  /** The job's own number of attempts, if it overrides its type's. */
+  public OptionalInt maxAttempts() {
+    return options.maxAttempts == 0 ? OptionalInt.empty() : OptionalInt.of(options.maxAttempts);
+  }
+
+  /** The job's own backoff, if it overrides its type's. */
+  public Optional<Backoff> backoff() {
+    return Optional.ofNullable(options.backoff);
   }
 
   public Duration delay() {

@@ -2,6 +2,8 @@ package dev.catbird.job;
 
 import dev.catbird.error.internal.Require;
 import java.lang.reflect.Type;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,16 +14,18 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("UnusedTypeParameter") // It types the values that handlers set and read.
 public final class Output<T> {
   private final String jobType;
+  private final List<String> jobTypes;
   private final Type valueType;
 
-  Output(String jobType, Type valueType) {
+  Output(String jobType, List<String> formerNames, Type valueType) {
+    this.jobTypes = Stream.concat(Stream.of(jobType), formerNames.stream()).toList();
     this.jobType = jobType;
     this.valueType = Require.present("The output's type", valueType);
   }
 
-  /** The name of the job type that sets this output. */
-  public String jobType() {
-    return jobType;
+  /** The name and the former names of the job type that sets this output. */
+  public List<String> jobTypes() {
+    return jobTypes;
   }
 
   public Type valueType() {

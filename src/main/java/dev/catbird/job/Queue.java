@@ -3,8 +3,10 @@ package dev.catbird.job;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.internal.Require;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,34 +15,70 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Queue {
   private final String name;
-  private final int concurrency;
-  private final Duration claimDuration;
-  private final Duration retention;
-  private final @Nullable Duration failedRetention;
+  private final Options options;
 
-  private Queue(
-      String name,
-      int concurrency,
-      Duration claimDuration,
-      Duration retention,
-      @Nullable Duration failedRetention) {
+  /** Changed only inside {@link #with}, before a final field publishes it. */
+  private static final class Options {
+    int concurrency = 10;
+    Duration claimDuration = Duration.ofSeconds(30);
+    Duration retention = Duration.ofDays(7);
+    @Nullable Duration failedRetention;
+    Limits limits = Limits.none();
+    boolean events;
+    int maxAttempts = 20;
+    Backoff backoff = Backoff.standard();
+    Duration timeout = Duration.ofHours(1);
+    @Nullable Duration timeToLive;
+
+    Options copy() {
+      Options copy = new Options();
+      copy.concurrency = concurrency;
+      copy.claimDuration = claimDuration;
+      copy.retention = retention;
+      copy.failedRetention = failedRetention;
+      copy.limits = limits;
+      copy.events = events;
+      copy.maxAttempts = maxAttempts;
+      copy.backoff = backoff;
+      copy.timeout = timeout;
+      copy.timeToLive = timeToLive;
+      return copy;
+    }
+
+    List<?> values() {
+      return Arrays.asList(
+          concurrency,
+          claimDuration,
+          retention,
+          failedRetention,
+          limits,
+          events,
+          maxAttempts,
+          backoff,
+          timeout,
+          timeToLive);
+    }
+  }
+
+  private Queue(String name, Options options) {
     this.name = name;
-    this.concurrency = concurrency;
-    this.claimDuration = claimDuration;
-    this.retention = retention;
-    this.failedRetention = failedRetention;
+    this.options = options;
   }
 
   /** A queue with the default settings. The name has 1 to 255 bytes and no control characters. */
   public static Queue named(String name) {
-    return new Queue(
-        Require.name("A queue's name", name), 10, Duration.ofSeconds(30), Duration.ofDays(7), null);
+    return new Queue(Require.name("A queue's name", name), new Options());
+  }
+
+  private Queue with(Consumer<Options> change) {
+    Options changed = options.copy();
+    change.accept(changed);
+    return new Queue(name, changed);
   }
 
   /** How many handlers run at once in one runtime: 10 by default, 100,000 at most. */
   public Queue withConcurrency(int concurrency) {
-    Require.concurrency(this, concurrency);
-    return new Queue(name, concurrency, claimDuration, retention, failedRetention);
+    return with(o -> o.concurrency = Require.concurrency(this, concurrency));
   }
 
   /**
@@ -48,8 +86,7 @@ public final class Queue {
    * process renews its claims, so this does not limit how long a handler may run.
    */
   public Queue withClaimDuration(Duration claimDuration) {
-    Require.claimDuration(this, claimDuration);
-    return new Queue(name, concurrency, claimDuration, retention, failedRetention);
+    return with(o -> o.claimDuration = Require.claimDuration(this, claimDuration));
   }
 
   /**
@@ -57,14 +94,56 @@ public final class Queue {
    * by default.
    */
   public Queue withRetention(Duration retention) {
-    Require.notNegative(this + ": the retention", retention);
-    return new Queue(name, concurrency, claimDuration, retention, failedRetention);
+    return with(o -> o.retention = Require.notNegative(this + ": the retention", retention));
   }
 
   /** How long failed jobs are kept. By default they are never removed. */
-  public Queue withFailedRetention(Duration failedRetention) {
-    Require.notNegative(this + ": the retention of failed jobs", failedRetention);
-    return new Queue(name, concurrency, claimDuration, retention, failedRetention);
+  public Queue withFailedRetention(Duration retention) {
+    return with(
+        o ->
+            o.failedRetention =
+                Require.notNegative(this + ": the retention of failed jobs", retention));
+  }
+
+  /** How many jobs run at once across all processes. There is no such limit by default. */
+  public Queue withGlobalConcurrency(int jobs) {
+    return with(o -> o.limits = o.limits.withGlobalConcurrency(jobs));
+  }
+
+  /** How many jobs with the same concurrency key run at once, across all processes. */
+  public Queue withKeyConcurrency(int jobs) {
+    return with(o -> o.limits = o.limits.withKeyConcurrency(jobs));
+  }
+
+  /** How many attempts start in any stretch of time of this length, across all processes. */
+  public Queue withRateLimit(int jobs, Duration period) {
+    return with(o -> o.limits = o.limits.withRateLimit(jobs, period));
+  }
+
+  /** Publishes what this queue's jobs do on the stream, as {@link JobEvent} describes. */
+  public Queue withEvents() {
+    return with(o -> o.events = true);
+  }
+
+  /** The default of {@link JobType#withMaxAttempts} for the types declared on the result. */
+  public Queue withMaxAttempts(int maxAttempts) {
+    return with(
+        o -> o.maxAttempts = Require.positive(this + ": the number of attempts", maxAttempts));
+  }
+
+  /** The default of {@link JobType#withBackoff} for the types declared on the result. */
+  public Queue withBackoff(Backoff backoff) {
+    return with(o -> o.backoff = Require.present(this + ": the backoff", backoff));
+  }
+
+  /** The default of {@link JobType#withTimeout} for the types declared on the result. */
+  public Queue withTimeout(Duration timeout) {
+    return with(o -> o.timeout = Require.timeout(this, timeout));
+  }
+
+  /** The default of {@link JobType#withTimeToLive} for the types declared on the result. */
+  public Queue withTimeToLive(Duration timeToLive) {
+    return with(o -> o.timeToLive = Require.timeToLive(this, timeToLive));
   }
 
   /**
@@ -90,29 +169,50 @@ public final class Queue {
   }
 
   public int concurrency() {
-    return concurrency;
+    return options.concurrency;
   }
 
   public Duration claimDuration() {
-    return claimDuration;
+    return options.claimDuration;
   }
 
   public Duration retention() {
-    return retention;
+    return options.retention;
   }
 
   public Optional<Duration> failedRetention() {
-    return Optional.ofNullable(failedRetention);
+    return Optional.ofNullable(options.failedRetention);
+  }
+
+  public Limits limits() {
+    return options.limits;
+  }
+
+  public boolean publishesEvents() {
+    return options.events;
+  }
+
+  int maxAttempts() {
+    return options.maxAttempts;
+  }
+
+  Backoff backoff() {
+    return options.backoff;
+  }
+
+  Duration timeout() {
+    return options.timeout;
+  }
+
+  @Nullable Duration timeToLive() {
+    return options.timeToLive;
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Queue that
         && name.equals(that.name)
-        && concurrency == that.concurrency
-        && claimDuration.equals(that.claimDuration)
-        && retention.equals(that.retention)
-        && Objects.equals(failedRetention, that.failedRetention);
+        && options.values().equals(that.options.values());
   }
 
   @Override

@@ -20,10 +20,10 @@ public interface RuntimeListener {
   /** The job is {@code FAILED}. */
   default void onFailed(Job<?> job, Throwable error) {}
 
-  /** The job is {@code CANCELLED}, as was asked while this runtime held it. */
+  /** The job is {@code CANCELLED}, as was asked while this runtime held it, or by its handler. */
   default void onCancelled(Job<?> job) {}
 
-  /** The attempt was cut short and the job given back, with no attempt used. */
+  /** The attempt was cut short or snoozed, and the job given back, with no attempt used. */
   default void onReleased(Job<?> job) {}
 
   /** The attempt's outcome was not recorded, because the job is no longer this runtime's. */

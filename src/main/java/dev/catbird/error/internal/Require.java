@@ -115,6 +115,10 @@ public final class Require {
     return atLeast(owner + ": the timeout", timeout, Duration.ofMillis(1));
   }
 
+  public static Duration timeToLive(Object owner, Duration timeToLive) {
+    return atLeast(owner + ": the time to live", timeToLive, Duration.ofMillis(1));
+  }
+
   public static int concurrency(Object owner, int concurrency) {
     return between(owner + ": the concurrency", concurrency, 1, 100_000);
   }

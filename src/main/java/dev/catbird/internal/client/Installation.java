@@ -4,6 +4,9 @@ import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.wake.Wakeups;
+import dev.catbird.job.JobType;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What one {@code Catbird} shares with its views of transactions and with its runtimes. */
 public record Installation(
@@ -12,7 +15,8 @@ public record Installation(
     Wakeups wakeups,
     Watch jobWatch,
     Watch workflowWatch,
-    Sequencer sequencer) {
+    Sequencer sequencer,
+    Map<JobType<?>, PullState> pulls) {
   public Installation(Database database, Payloads payloads) {
     this(
         database,
@@ -20,7 +24,8 @@ public record Installation(
         new Wakeups(),
         new Watch("Job", database, JobStatuses::ended),
         new Watch("Workflow", database, Workflows::ended),
-        new Sequencer(database));
+        new Sequencer(database),
+        new ConcurrentHashMap<>());
   }
 
   /** Ends the threads that waiting callers have started. */

@@ -12,6 +12,7 @@ import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.Decoder;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.MessageRow;
+import dev.catbird.job.JobEvent;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.stream.NewMessage;
@@ -53,6 +54,15 @@ public final class Payloads implements Decoder {
     return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
   }
 
+  /** Encodes one of Catbird's own records, which the user's codec has no say in. */
+  public static byte[] encodeOwn(Record value) {
+    return encode(JsonCodec.standard(), "A record", value, value.getClass());
+  }
+
+  public static <T> T decodeOwn(byte[] json, Class<T> type) {
+    return type.cast(decode(JsonCodec.standard(), "A record", json, type));
+  }
+
   public MessageRow row(NewMessage message) {
     Object payload = Require.present("A message", message).payload();
     Type type = payload == null ? Void.class : payload.getClass();
@@ -84,10 +94,11 @@ public final class Payloads implements Decoder {
     if (type.equals(Void.class)) {
       return null;
     }
+    JsonCodec reader = type.equals(JobEvent.class) ? JsonCodec.standard() : codec;
     return (T)
         (type.equals(Json.class)
             ? Json.of(new String(json, UTF_8))
-            : decode(codec, owner, json, type));
+            : decode(reader, owner, json, type));
   }
 
   @SuppressWarnings("unchecked")

@@ -17,6 +17,7 @@ import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.stream.Consumers;
 import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.internal.upkeep.Takeover;
+import dev.catbird.internal.upkeep.Timekeeper;
 import dev.catbird.internal.wake.Listener;
 import dev.catbird.internal.worker.Workers;
 import dev.catbird.internal.workflow.Resolving;
@@ -37,6 +38,7 @@ public final class Engine {
 
   private final Installation installation;
   private final Supervisor supervisor;
+  private final Workers workers;
   private final List<Part> parts;
   private final List<Leaseholder> leaseholders = new ArrayList<>();
   private final List<Loop> loops = new ArrayList<>();
@@ -48,9 +50,13 @@ public final class Engine {
     this.installation = installation;
     Listeners listeners = new Listeners(plan.listeners());
     this.supervisor = new Supervisor(listeners::error);
+    this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, onHint);
+    Database database = installation.database();
+    Database upkeep = database.impatient(Duration.ofSeconds(60));
     this.parts =
         List.of(
-            new Workers(installation, plan.jobs(), supervisor, listeners, onHint),
+            workers,
+            new Timekeeper(upkeep, supervisor),
             new Consumers(installation, plan.subscriptions(), supervisor, listeners),
             new Resolving(installation, supervisor),
             new Ticker(installation, plan.schedules(), supervisor));
@@ -61,13 +67,10 @@ public final class Engine {
 
     Duration beat = Heartbeat.interval(leaseholders);
     DataSource direct = plan.directDataSource();
-    Database database = installation.database();
     Database reserved =
         (direct == null ? database : database.through(direct)).impatient(beat.multipliedBy(2));
     this.listener = new Listener(reserved, direct != null, installation.wakeups().sender(), onHint);
     this.heartbeat = new Heartbeat(listener.connection(), leaseholders);
-
-    Database upkeep = database.impatient(Duration.ofSeconds(60));
     loops.add(supervisor.loop("heartbeat", heartbeat));
     loops.add(supervisor.loop("listener", listener));
     loops.add(supervisor.loop("takeover", new Takeover(upkeep, installation.wakeups(), beat)));
@@ -94,6 +97,16 @@ public final class Engine {
     installation.wakeups().subscribe(onHint);
     loops.forEach(Loop::start);
     parts.forEach(Part::started);
+  }
+
+  public void setPaused(boolean paused) {
+    workers.setPaused(paused);
+  }
+
+  /** Says whether the runtime came to hold no job in time. */
+  public boolean awaitNoJobs(Duration timeout) throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    return awaitAll(part -> workers.holdsNothing(), () -> System.nanoTime() - deadline > 0);
   }
 
   public void stopTaking() {

@@ -2,12 +2,14 @@ package dev.catbird.internal.schedule;
 
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.store.JobInserts;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Schedules;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.StoredJob;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.Schedule;
 import dev.catbird.job.ScheduleStatus;
@@ -25,7 +27,9 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
             .map(
                 s ->
                     new Schedules.Encoded(
-                        s, Objects.requireNonNull(installation.payloads().row(s.job()).body())))
+                        s,
+                        Payloads.encodeOwn(StoredJob.of(s.job())),
+                        Objects.requireNonNull(installation.payloads().row(s.job()).body())))
             .toList();
     sessions.perform(session -> Schedules.save(session, encoded, declared));
   }
@@ -55,16 +59,17 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
         name,
         (session, stored) -> {
           List<JobRow> job = List.of(stored.job(Schedules.now(session)));
-          long id =
+          Enqueued added =
               JobInserts.add(
                       Sessions.within(session),
                       job,
                       List.of(),
                       OptionalLong.of(Notifications.NOBODY))
-                  .ids()
+                  .answers(Enqueued::new)
                   .get(0);
-          Schedules.advance(session, List.of(new Schedules.Advance(name, stored.nextAt(), id)));
-          return new Enqueued(id, false);
+          Schedules.advance(
+              session, List.of(new Schedules.Advance(name, stored.nextAt(), added.id())));
+          return added;
         });
   }
 

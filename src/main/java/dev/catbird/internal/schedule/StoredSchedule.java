@@ -8,6 +8,7 @@ import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Schedules;
+import dev.catbird.internal.store.StoredJob;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Schedule;
 import dev.catbird.job.ScheduleStatus;
@@ -29,12 +30,9 @@ record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleS
 
   static StoredSchedule of(Schedules.Row row) {
     NewJob<Json> job =
-        row.type()
-            .declare(Json.class)
-            .job(Json.of(new String(row.body().payload(), UTF_8)))
-            .withPriority(row.priority())
+        Payloads.decodeOwn(row.job(), StoredJob.class)
+            .with(Json.of(new String(row.body().payload(), UTF_8)))
             .withHeaders(Payloads.decodeHeaders(row.body().headers()));
-    job = row.key() == null ? job : job.withOrderingKey(row.key());
     Schedule schedule =
         row.cron() == null
             ? Schedule.every(row.name(), Micros.toDuration(row.every()), job)

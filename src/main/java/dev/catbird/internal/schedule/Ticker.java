@@ -112,7 +112,7 @@ public final class Ticker implements Part {
                     new Schedules.Advance(
                         rows.get(i).name(),
                         nextTicks.get(i),
-                        lastJobs.get(i) < 0 ? 0 : added.ids().get(lastJobs.get(i))))
+                        lastJobs.get(i) < 0 ? 0 : added.holders().get(lastJobs.get(i))))
             .toList());
     return new Ticked(rows.size(), jobs, added.now());
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs that are added to a workflow together, and may wait for each other. */
+/** Jobs that are added to a workflow together, and may wait for each other. Workflow 0 is none. */
 public record Batch(long workflow, List<Entry> entries) {
   /** {@code after} has the ascending indexes of earlier entries. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -52,10 +52,8 @@ public record Batch(long workflow, List<Entry> entries) {
             entry.after().length == 0
                 ? List.of()
                 : Arrays.stream(entry.after()).mapToObj(index -> ids.get(first + index)).toList();
-        rows.add(
-            entry
-                .row()
-                .linked(new JobRow.Link(batch.workflow(), dependencies, entry.compensation())));
+        JobRow.Link link = new JobRow.Link(batch.workflow(), dependencies, entry.compensation());
+        rows.add(batch.workflow() == 0 ? entry.row() : entry.row().linked(link));
       }
     }
     return rows;

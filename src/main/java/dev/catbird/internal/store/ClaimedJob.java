@@ -1,8 +1,17 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.JobState;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A job as a claim returns it. {@code token} is the fence that every later write must name. */
+/**
+ * A job as a claim returns it.
+ *
+ * @param token the fence that every later write must name
+ * @param keyKind the first letter of its key, or 0
+ * @param workflowId 0 unless the job is known to be part of a workflow with a row
+ * @param unwanted the state to end it in without running it, if it was cancelled or has expired
+ */
 public record ClaimedJob(
     Place place,
     long token,
@@ -11,17 +20,25 @@ public record ClaimedJob(
     int lostClaims,
     boolean mayHaveRun,
     int size,
-    boolean keyed,
+    char keyKind,
     long workflowId,
-    boolean cancelRequested,
+    @Nullable JobState unwanted,
+    @Nullable Instant expiresAt,
+    Retries retries,
     Body body,
     @Nullable Envelope shared) {
-
   public long id() {
     return place.id();
   }
 
-  /** Whether the job is known to be part of a workflow with a row. Otherwise its id is 0. */
+  public boolean keyed() {
+    return keyKind != 0;
+  }
+
+  public boolean isOrdered() {
+    return keyKind == GateKey.ORDERING;
+  }
+
   public boolean isInWorkflow() {
     return workflowId != 0;
   }

@@ -1,10 +1,12 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.JobState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds and claims due jobs. A lane is the jobs of one priority in one queue. */
 public final class Claims {
@@ -30,26 +32,31 @@ public final class Claims {
               AND token IS NULL AND type = ANY (?::text[]) AND lost_claims < ?
             ORDER BY due_at, id
             FOR UPDATE SKIP LOCKED) j
-          LIMIT ?) locked),
+          LIMIT ?) locked
+        WHERE NOT EXISTS (SELECT FROM cb_queues WHERE name = ?
+                          AND (paused OR (? AND coalesce(limits[1], limits[3]) IS NOT NULL)))),
       worker AS MATERIALIZED (
         SELECT id FROM cb_workers
         WHERE id = ? AND epoch <= ? AND NOT lapsed AND EXISTS (SELECT FROM next)
         FOR KEY SHARE),
       claimed AS (
-        UPDATE cb_jobs SET owner = (SELECT id FROM worker), token = ?
+        UPDATE cb_jobs SET owner = coalesce((SELECT id FROM worker), 0), token = ?
         WHERE id = ANY (ARRAY(SELECT id FROM next WHERE bytes_before < ?))
-          AND EXISTS (SELECT FROM worker)
+          AND (? OR EXISTS (SELECT FROM worker))
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
-                  payload_size, position, key IS NOT NULL AS keyed, workflow_id)
+                  payload_size, position, ascii(key) AS key_kind, workflow_id, expires_at)
       SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
-             c.payload_size, m.headers, coalesce(m.payload, 'null'), c.keyed,
-             c.id IN (SELECT job_id FROM cb_cancel_requests
-                      WHERE job_id BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next))
-               OR coalesce(c.workflow_id, c.id) IN (SELECT workflow_id FROM cb_workflow_cancels),
+             c.payload_size, m.headers, coalesce(m.payload, 'null'), c.key_kind,
+             CASE WHEN coalesce(c.workflow_id, c.id) IN (SELECT workflow_id FROM cb_workflow_cancels)
+                    OR c.id IN (SELECT job_id FROM cb_cancel_requests WHERE job_id
+                                BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next))
+                  THEN 'CANCELLED'
+                  WHEN c.expires_at <= cb_now() AND NOT c.may_have_run THEN 'EXPIRED' END,
              c.position, m.topic, m.key, CASE WHEN c.position IS NOT NULL THEN m.id END,
-             CASE WHEN c.position IS NOT NULL THEN m.created_at END, c.workflow_id
+             CASE WHEN c.position IS NOT NULL THEN m.created_at END, c.workflow_id,
+             c.expires_at, m.retries
       FROM claimed c FULL JOIN (
-        SELECT id, topic, key, created_at, headers, payload FROM cb_messages
+        SELECT id, topic, key, created_at, retries, headers, payload FROM cb_messages
         WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))) m ON m.id = c.message_id""";
 
   // From the head of every lane. A lane is discovered from its far end, where entries are least
@@ -80,26 +87,49 @@ public final class Claims {
       SELECT 'keys', queue, 0, 0, 0, 0, 0 FROM lane WHERE priority = 2147483648
         AND (SELECT id FROM cb_key_hints WHERE queue = lane.queue ORDER BY id DESC LIMIT 1) > 0
       UNION ALL
+      SELECT 'queue', name, paused::int, (coalesce(limits[1], limits[3]) IS NOT NULL)::int, 0, 0, 0
+      FROM cb_queues WHERE paused OR coalesce(limits[1], limits[3]) IS NOT NULL
+      UNION ALL
+      SELECT 'TIMERS', '', 0, 0, 0, 0, 0
+      WHERE least((SELECT min(due_at) FROM cb_timers), (SELECT min(expires_at) FROM cb_pulls)) <= cb_now()
+      UNION ALL
       SELECT 'CANCELS', '', 0, 0, 0, 0, 0 WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0
       UNION ALL
       SELECT 'WORKFLOWS', '', 0, 0, 0, 0, 0
       WHERE (SELECT max(id) FROM cb_news) > 0 OR (SELECT min(deadline) FROM cb_waits) <= cb_now()
          OR (SELECT max(workflow_id) FROM cb_workflow_cancels) > 0""";
 
-  /** Who claims: a row of {@code cb_workers}, at an epoch, and the types that it can run. */
+  /**
+   * Who claims: a row of {@code cb_workers}, at an epoch, or 0 for a pull; and the types that it
+   * can run.
+   */
   public record Claimant(long workerId, long epoch, String queue, Collection<String> types) {}
 
-  /** How much to claim. The first job is taken whatever its size. */
-  public record Limits(int jobs, long bytes, boolean suspects) {}
+  /**
+   * How much to claim. The first job is taken whatever its size.
+   *
+   * @param withinLimits whether the queue's limits have been reckoned with; if not, a queue that
+   *     has any gives nothing
+   */
+  public record Allowance(int jobs, long bytes, boolean suspects, boolean withinLimits) {
+    public Allowance limitedTo(int allowed) {
+      return new Allowance(allowed, bytes, suspects, true);
+    }
+  }
 
   /** Work that the survey found. For a lane, its first unclaimed job may be a suspect. */
   public record Head(Hint hint, boolean suspect) {}
 
   private Claims() {}
 
+  /** Random, so that no crash of the server can make one come round again. Never 0. */
+  public static long newToken() {
+    return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+  }
+
   /** Claims from the given lanes, which are in claim order. So is the answer. */
   public static List<ClaimedJob> claim(
-      Session session, Claimant claimant, long token, List<Place> lanes, Limits limits) {
+      Session session, Claimant claimant, long token, List<Place> lanes, Allowance limits) {
     List<ClaimedJob> jobs =
         session.list(
             CLAIM,
@@ -111,10 +141,13 @@ public final class Claims {
             claimant.types().toArray(String[]::new),
             limits.suspects() ? Integer.MAX_VALUE : SUSPECT_AFTER,
             limits.jobs(),
+            claimant.queue(),
+            !limits.withinLimits(),
             claimant.workerId(),
             claimant.epoch(),
             token,
-            Math.max(1, limits.bytes()));
+            Math.max(1, limits.bytes()),
+            claimant.workerId() == 0);
     jobs.sort(Comparator.comparing(ClaimedJob::place));
     return jobs;
   }
@@ -139,9 +172,11 @@ public final class Claims {
         row.getInt(6),
         row.getBoolean(7),
         row.getInt(8),
-        row.getBoolean(11),
+        (char) row.getInt(11),
         row.getLong(18),
-        row.getBoolean(12),
+        row.getString(12) == null ? null : JobState.valueOf(row.getString(12)),
+        Columns.readTimeOrNull(row, 19),
+        Retries.read(row, 20),
         new Body(row.getBytes(10), row.getBytes(9)),
         row.getLong(13) == 0
             ? null
@@ -161,6 +196,7 @@ public final class Claims {
         switch (row.getString(1)) {
           case "jobs" -> new Hint.Jobs(queue, place, Math.max(0, place.dueAt() - row.getLong(6)));
           case "keys" -> new Hint.Keys(queue);
+          case "queue" -> new Hint.Restricted(queue, row.getInt(3) == 1, row.getInt(4) == 1);
           default -> Hint.Other.valueOf(row.getString(1));
         };
     return new Head(hint, row.getInt(7) >= SUSPECT_AFTER);

@@ -50,7 +50,8 @@ public final class Cursors {
              coalesce(patterns, '{}'), (SELECT process FROM cb_workers WHERE id = c.holder AND NOT lapsed),
              failures, error,
              ARRAY(SELECT id FROM cb_job_results
-                   WHERE c.patterns IS NOT NULL AND queue = ? || c.name AND state = 'FAILED'
+                   WHERE c.patterns IS NOT NULL AND queue = ? || c.name AND type = ? || c.name
+                     AND state = 'FAILED'
                    ORDER BY grouped, ended_at LIMIT 100)
       FROM cb_cursors c ORDER BY name""";
 
@@ -127,6 +128,7 @@ public final class Cursors {
                 row.getInt(6),
                 Optional.ofNullable(row.getString(7)),
                 Columns.readLongs(row, 8)),
+        Subscriptions.QUEUE_PREFIX,
         Subscriptions.QUEUE_PREFIX);
   }
 }

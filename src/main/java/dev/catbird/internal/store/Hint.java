@@ -8,6 +8,9 @@ public sealed interface Hint {
   /** Some of a queue's ordering keys may be ready to open. */
   record Keys(String queue) implements Hint {}
 
+  /** A queue is paused, or its claims have to take turns. */
+  record Restricted(String queue, boolean paused, boolean limited) implements Hint {}
+
   /** Work that belongs to no queue. */
   enum Other implements Hint {
     /** Messages await positions. */
@@ -17,7 +20,11 @@ public sealed interface Hint {
     /** Workflows have news. */
     WORKFLOWS,
     /** A schedule has changed. */
-    SCHEDULES
+    SCHEDULES,
+    /** A queue's pause or limits have changed. */
+    QUEUES,
+    /** Timers have run out, or pull claims. */
+    TIMERS
   }
 
   /** A hint for a job that is due at {@code dueAt}, given when the database's clock read now. */

@@ -26,6 +26,10 @@ public final class Inserts {
     String scope();
 
     @Nullable String deduplicationKey();
+
+    default boolean mayBeDuplicate() {
+      return deduplicationKey() != null;
+    }
   }
 
   /** Writes one chunk, under the given ids or, if there are none, under new ones. */
@@ -71,7 +75,7 @@ public final class Inserts {
     List<List<R>> chunks = chunks(rows);
     if (chunks.size() == 1) {
       // Only a key makes the statement read, and so makes its isolation level matter.
-      boolean keyed = rows.stream().anyMatch(row -> row.deduplicationKey() != null);
+      boolean keyed = rows.stream().anyMatch(Row::mayBeDuplicate);
       return sessions.run(
           session -> writer.write(keyed ? session.unplanned() : session.bare(), rows, given));
     }

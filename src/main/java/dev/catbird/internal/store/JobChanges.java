@@ -1,11 +1,20 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.JobState;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
-/** Changes that an operator makes to a job. Each says whether the job's state allowed it. */
+/**
+ * Changes that an operator makes to a job. Each says whether, or for how many, the state allowed
+ * it. Those for many jobs must be part of a transaction.
+ */
 public final class JobChanges {
   private static final String CANCEL = "SELECT cb_cancel_job(?)";
+  private static final String CANCEL_RUNNING =
+      "SELECT cb_cancel_job(id) FROM cb_jobs WHERE id = ANY (?::bigint[])";
   private static final String RETRY = "SELECT cb_retry_jobs(?::bigint[]) > 0";
 
   private static final String WORKFLOW_OF =
@@ -27,7 +36,95 @@ public final class JobChanges {
   private static final String REOPEN =
       "UPDATE cb_workflows SET state = NULL, ended_at = NULL WHERE id = ?";
 
+  private static final String LOCK_UNCLAIMED =
+      "SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND token IS NULL ORDER BY id FOR UPDATE";
+
+  private static final String RETRIABLE =
+      "SELECT id, grouped FROM cb_job_results WHERE id = ANY (?::bigint[]) AND state::text <> 'COMPLETED' ORDER BY id FOR UPDATE";
+
+  private static final String SET_DUE =
+      """
+      WITH moved AS (
+        UPDATE cb_jobs j SET due_at = %s
+        WHERE id = ANY (?::bigint[]) AND token IS NULL
+        RETURNING id, queue, priority, due_at)
+      SELECT array_agg(id), cb_wake(0, queue, priority, min(due_at)) FROM moved GROUP BY queue, priority""";
+
+  private static final String RESCHEDULE = SET_DUE.formatted("cb_time(?)");
+  private static final String RUN_NOW = SET_DUE.formatted("least(due_at, cb_now())");
+
+  private static final String TO_FRONT =
+      SET_DUE.formatted(
+          """
+          least(due_at, (SELECT due_at - interval '1 microsecond' FROM cb_jobs
+                         WHERE queue = j.queue AND priority = j.priority AND NOT blocked
+                         ORDER BY due_at LIMIT 1))""");
+
+  private static final String DUE_LATER =
+      "SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND (due_at > cb_now()) IS TRUE";
+
+  private static final String LOCK_UNGROUPED =
+      "SELECT id FROM cb_job_results WHERE id = ANY (?::bigint[]) AND workflow_id IS NULL ORDER BY id FOR UPDATE";
+
+  private static final String LOCK_ENDED_WORKFLOWS =
+      "SELECT id FROM cb_workflows WHERE id = ANY (?::bigint[]) AND ended_at IS NOT NULL ORDER BY id FOR UPDATE";
+
   private JobChanges() {}
+
+  /** Answers with the jobs that were retried. */
+  public static List<Long> retryAll(Session session, List<Long> ids) {
+    List<Long> alone = new ArrayList<>();
+    List<Long> grouped = new ArrayList<>();
+    session.list(
+        RETRIABLE,
+        row -> (row.getBoolean(2) ? grouped : alone).add(row.getLong(1)),
+        Columns.longs(ids));
+    session.execute(RETRY, Columns.longs(alone));
+    grouped.stream().filter(id -> retry(session, id)).forEach(alone::add);
+    return alone;
+  }
+
+  public static int cancelAll(Session session, List<Long> ids) {
+    Set<Long> idle = Set.copyOf(cancelUnclaimed(session, ids));
+    return idle.size()
+        + (int) ids.stream().filter(id -> !idle.contains(id) && cancel(session, id)).count();
+  }
+
+  private static List<Long> cancelUnclaimed(Session session, List<Long> ids) {
+    List<Long> idle = session.longs(LOCK_UNCLAIMED, Columns.longs(ids));
+    Settlements.endUnclaimed(session, idle, JobState.CANCELLED);
+    return idle;
+  }
+
+  public static int reschedule(Session session, List<Long> ids, Instant time) {
+    return setDue(session, RESCHEDULE, Micros.of(time), Columns.longs(ids));
+  }
+
+  public static int runNow(Session session, List<Long> ids) {
+    return setDue(session, RUN_NOW, Columns.longs(session.longs(DUE_LATER, Columns.longs(ids))));
+  }
+
+  public static int toFront(Session session, List<Long> ids) {
+    return setDue(session, TO_FRONT, Columns.longs(ids));
+  }
+
+  /** Cancels what is live, and answers with the number of jobs that could be removed. */
+  public static int purge(Session session, List<Long> ids) {
+    long[] all = Columns.longs(ids);
+    cancelUnclaimed(session, ids);
+    session.execute(CANCEL_RUNNING, all);
+    return JobRemoval.jobs(session, Columns.longs(session.longs(LOCK_UNGROUPED, all)))
+        + JobRemoval.workflows(session, Columns.longs(session.longs(LOCK_ENDED_WORKFLOWS, all)));
+  }
+
+  private static int setDue(Session session, String sql, Object... arguments) {
+    List<Long> moved =
+        session.list(sql, row -> Columns.readLongs(row, 1), arguments).stream()
+            .flatMap(List::stream)
+            .toList();
+    Keys.park(session, moved);
+    return moved.size();
+  }
 
   public static boolean cancel(Session session, long id) {
     return session.test(CANCEL, id);

@@ -1,10 +1,13 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.Progress;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** What a running job reads and stores: its signal, its dependencies' outputs and its steps. */
+/**
+ * What a running job reads and stores: its signal, its dependencies' outputs, steps and progress.
+ */
 public final class JobInputs {
   private static final String DEPENDENCIES =
       "SELECT unnest(dependencies) FROM cb_waits WHERE job_id = ?";
@@ -13,7 +16,7 @@ public final class JobInputs {
       """
       SELECT output FROM cb_job_results
       WHERE id = ANY ((SELECT dependencies FROM cb_waits WHERE job_id = ?)::bigint[])
-        AND type = ? AND output IS NOT NULL
+        AND (type = ANY (?::text[])) IS TRUE AND output IS NOT NULL
       ORDER BY id""";
 
   // A signal that came after the deadline is not this job's, in any attempt.
@@ -32,15 +35,39 @@ public final class JobInputs {
       ON CONFLICT (job_id, name) DO UPDATE SET result = excluded.result
       RETURNING job_id""";
 
+  private static final String STORE_PROGRESS =
+      """
+      INSERT INTO cb_progress SELECT id, ?, ? FROM cb_jobs WHERE id = ? AND token = ?
+      FOR SHARE SKIP LOCKED
+      ON CONFLICT (job_id) DO UPDATE SET fraction = excluded.fraction, note = excluded.note
+      RETURNING job_id""";
+
+  private static final String CANCELLED =
+      """
+      SELECT EXISTS (SELECT FROM cb_cancel_requests WHERE job_id = ?)
+          OR EXISTS (SELECT FROM cb_workflow_cancels WHERE workflow_id = ?)""";
+
   private JobInputs() {}
+
+  /** Says whether it was stored, which it is not once the job is being settled. */
+  public static boolean storeProgress(Session session, ClaimedJob job, Progress progress) {
+    return !session
+        .longs(STORE_PROGRESS, progress.fraction(), progress.note(), job.id(), job.token())
+        .isEmpty();
+  }
+
+  public static boolean isCancelled(Session session, long job, long workflow) {
+    return session.test(CANCELLED, job, workflow);
+  }
 
   public static List<Long> dependencies(Session session, long job) {
     return session.longs(DEPENDENCIES, job);
   }
 
   public static <T> List<T> outputs(
-      Session session, long job, String type, Function<byte[], T> decode) {
-    return session.list(OUTPUTS, row -> decode.apply(row.getBytes(1)), job, type);
+      Session session, long job, List<String> types, Function<byte[], T> decode) {
+    return session.list(
+        OUTPUTS, row -> decode.apply(row.getBytes(1)), job, types.toArray(String[]::new));
   }
 
   public static Optional<byte[]> signal(Session session, long workflow, long job, String name) {

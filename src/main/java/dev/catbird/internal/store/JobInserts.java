@@ -31,7 +31,8 @@ public final class JobInserts {
           times => ?::bigint[], deduplication_keys => ?::text[], keys => ?::text[],
           workflow_ids => ?::bigint[], waits => ?::boolean[], dependencies => ?::text[],
           signals => ?::text[], signal_timeouts => ?::bigint[], any_outcomes => ?::boolean[],
-          compensations => ?::boolean[], sender => nullif(?::bigint, -1))""";
+          compensations => ?::boolean[], times_to_live => ?::bigint[], retries => ?::text[],
+          unique_keys => ?::text[], sender => nullif(?::bigint, -1))""";
 
   private JobInserts() {}
 
@@ -55,7 +56,9 @@ public final class JobInserts {
   }
 
   private static boolean isPlain(JobRow row) {
-    return row.link() == null
+    return row.timeToLive() == null
+        && Retries.of(row.job()).equals(Retries.NONE)
+        && row.link() == null
         && !row.waits()
         && row.deduplicationKey() == null
         && row.key() == null
@@ -106,6 +109,9 @@ public final class JobInserts {
             Long[]::new),
         Columns.flags(rows, row -> row.job().acceptsAnyOutcome()),
         Columns.flags(rows, JobRow::isCompensation),
+        Columns.sparse(rows, JobRow::timeToLive, Long[]::new),
+        Columns.sparse(rows, row -> Retries.of(row.job()).text(), String[]::new),
+        Columns.sparse(rows, row -> row.job().uniqueKey().orElse(null), String[]::new),
         sender.orElse(-1));
   }
 }

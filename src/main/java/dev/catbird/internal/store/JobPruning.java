@@ -6,15 +6,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** One pass of retention over some queues' ended jobs and workflows, a small batch at a time. */
 public final class JobPruning {
   private static final String OLD =
       """
       SELECT rule.n, old.*
-      FROM unnest(?::text[], ?::text[], ?::bigint[], ?::bigint[])
-          WITH ORDINALITY AS rule (queue, state, age, since, n),
+      FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
+          WITH ORDINALITY AS rule (queue, type, state, age, since, n),
       LATERAL (
         SELECT id, ended_at FROM %s AND queue = rule.queue AND state = rule.state::cb_final_state
           AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
@@ -22,9 +24,12 @@ public final class JobPruning {
         FOR UPDATE SKIP LOCKED) old
       LIMIT ?""";
 
+  private static final String TYPES =
+      "SELECT queue, cb_ended_types(queue) FROM unnest(?::text[]) AS queue";
+
   /** A workflow goes whole, by the retention of its first job's queue, counted from its end. */
   private enum Kind {
-    JOBS("cb_job_results WHERE NOT grouped", 1000),
+    JOBS("cb_job_results WHERE NOT grouped AND type = rule.type", 1000),
     WORKFLOWS("cb_workflows WHERE state IS NOT NULL", 100);
 
     private final String sql;
@@ -37,7 +42,7 @@ public final class JobPruning {
   }
 
   /** {@code since} is where the last batch ended, so that the next walks no dead index entries. */
-  private record Rule(String queue, JobState state, long age, long since) {}
+  private record Rule(String queue, String type, JobState state, long age, long since) {}
 
   private record Old(int rule, long id, long endedAt) {}
 
@@ -46,6 +51,7 @@ public final class JobPruning {
   private final List<Rule> all = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
   private Kind kind = Kind.JOBS;
+  private boolean typed;
 
   public JobPruning(Collection<Queue> queues) {
     for (Queue queue : queues) {
@@ -53,7 +59,7 @@ public final class JobPruning {
         Optional<Duration> age =
             state == JobState.FAILED ? queue.failedRetention() : Optional.of(queue.retention());
         if (state.isFinal() && age.isPresent()) {
-          all.add(new Rule(queue.name(), state, Micros.of(age.get()), 0));
+          all.add(new Rule(queue.name(), "", state, Micros.of(age.get()), 0));
         }
       }
     }
@@ -66,12 +72,15 @@ public final class JobPruning {
 
   /** Removes the next batch, and says how many jobs that was. */
   public int next(Database database) {
+    if (!typed) {
+      database.perform(this::splitRulesByType);
+    }
     Removed removed = database.atomically(this::remove);
     if (removed.old().size() == kind.batch) {
       Old last = removed.old().get(kind.batch - 1);
       Rule rule = rules.get(last.rule());
       rules.subList(0, last.rule()).clear();
-      rules.set(0, new Rule(rule.queue(), rule.state(), rule.age(), last.endedAt()));
+      rules.set(0, new Rule(rule.queue(), rule.type(), rule.state(), rule.age(), last.endedAt()));
     } else {
       rules.clear();
       if (kind == Kind.JOBS) {
@@ -82,12 +91,30 @@ public final class JobPruning {
     return removed.jobs();
   }
 
+  /** The index of ended jobs has their type before their time. */
+  private void splitRulesByType(Session session) {
+    Object queues = all.stream().map(Rule::queue).distinct().toArray(String[]::new);
+    Map<String, List<Rule>> byQueue = all.stream().collect(Collectors.groupingBy(Rule::queue));
+    List<Map.Entry<String, String>> types =
+        session.list(TYPES, row -> Map.entry(row.getString(1), row.getString(2)), queues);
+    rules.clear();
+    for (Map.Entry<String, String> type : types) {
+      byQueue
+          .getOrDefault(type.getKey(), List.of())
+          .forEach(
+              rule ->
+                  rules.add(new Rule(rule.queue(), type.getValue(), rule.state(), rule.age(), 0)));
+    }
+    typed = true;
+  }
+
   private Removed remove(Session session) {
     List<Old> old =
         session.list(
             kind.sql,
             row -> new Old(row.getInt(1) - 1, row.getLong(2), Micros.of(Columns.readTime(row, 3))),
             Columns.texts(rules, Rule::queue),
+            Columns.texts(rules, Rule::type),
             Columns.texts(rules, rule -> rule.state().name()),
             Columns.longs(rules, Rule::age),
             Columns.longs(rules, Rule::since),

@@ -59,7 +59,17 @@ public record JobRow(
   }
 
   public @Nullable String key() {
-    return job.orderingKey().orElse(null);
+    return GateKey.of(job);
+  }
+
+  /** Whether the enqueue may turn out to stand for another job. */
+  @Override
+  public boolean mayBeDuplicate() {
+    return deduplicationKey() != null || job.uniqueKey().isPresent();
+  }
+
+  @Nullable Long timeToLive() {
+    return job.timeToLive().map(Micros::of).orElse(null);
   }
 
   @Nullable Long delay() {

@@ -16,18 +16,18 @@ public final class JobStatuses {
   // The condition stands twice, once for each table.
   private static final String READ =
       """
-      SELECT j.*, (SELECT created_at FROM cb_messages WHERE id = j.message_id) AS created_at, e.*,
+      SELECT j.*, coalesce((SELECT created_at FROM cb_messages WHERE id = j.message_id), j.due_at)
+               AS created_at, e.*, p.*,
              w.*, %2$s AS workflow_state,
              CASE WHEN j.state = 'WAITING' AND NOT j.waits THEN coalesce(
                (SELECT job_id FROM cb_key_holds WHERE queue = j.queue AND key = j.key),
-               (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key
-                ORDER BY blocked, id LIMIT 1)) END AS turn
+               (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key AND NOT parked
+                ORDER BY parked, blocked, id LIMIT 1)) END AS turn
       FROM (
         SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, waits,
                NULL::timestamptz AS ended_at, NULL::json AS output,
                attempts + (token IS NOT NULL)::int AS attempts,
-               CASE WHEN token IS NOT NULL THEN 'RUNNING' WHEN blocked THEN 'WAITING'
-                    WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END AS state
+               cb_live_state(token, blocked, waits, parked, due_at) AS state
         FROM cb_jobs WHERE %1$s
         UNION ALL
         SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, false,
@@ -47,6 +47,7 @@ public final class JobStatuses {
                  WHERE s.workflow_id = w.workflow_id AND s.name = w.signal) IS NULL
                  THEN signal END AS signal
         FROM cb_waits w WHERE job_id = j.id LIMIT 1) w ON true
+      LEFT JOIN LATERAL (SELECT fraction, note FROM cb_progress WHERE job_id = j.id LIMIT 1) p ON true
       ORDER BY j.id""";
 
   private static final String BY_IDS = READ.formatted("id = ANY (?::bigint[])", "NULL");

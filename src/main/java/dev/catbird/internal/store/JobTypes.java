@@ -1,5 +1,6 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.JobType;
 import java.util.List;
 import java.util.Optional;
 
@@ -8,12 +9,21 @@ public final class JobTypes {
   // Sorted, so that two runtimes which start together cannot deadlock.
   private static final String DECLARE =
       """
-      INSERT INTO cb_job_types AS t (name, queue, signal, signal_timeout)
-      SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[]) AS a (name)
+      INSERT INTO cb_job_types AS t (name, queue, signal, signal_timeout, time_to_live)
+      SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[]) AS a (name)
       ORDER BY name COLLATE "C"
       ON CONFLICT (name) DO UPDATE
-      SET queue = excluded.queue, signal = excluded.signal, signal_timeout = excluded.signal_timeout
+      SET queue = excluded.queue, signal = excluded.signal, signal_timeout = excluded.signal_timeout,
+          time_to_live = excluded.time_to_live
       WHERE t IS DISTINCT FROM excluded""";
+
+  // Copied, not moved: code that still enqueues under the former name goes on seeing them.
+  private static final String INHERIT_KEYS =
+      """
+      INSERT INTO cb_keys (holder, kind, scope, key)
+      SELECT holder, kind, ?, key FROM cb_keys WHERE kind IN ('j', 'u') AND scope = ANY (?::text[])
+      ORDER BY kind, key
+      ON CONFLICT DO NOTHING""";
 
   private static final String MOVED =
       """
@@ -21,7 +31,7 @@ public final class JobTypes {
       WHERE (SELECT queue FROM cb_job_types t WHERE t.name = a.name) <> a.queue""";
 
   private static final String FIND =
-      "SELECT queue, name, signal, signal_timeout FROM cb_job_types WHERE name = ?";
+      "SELECT queue, name, signal, signal_timeout, time_to_live FROM cb_job_types WHERE name = ?";
 
   private JobTypes() {}
 
@@ -35,8 +45,13 @@ public final class JobTypes {
         names,
         queues,
         Columns.texts(types, StoredType::signal),
-        Columns.sparse(types, StoredType::signalTimeout, Long[]::new));
+        Columns.sparse(types, StoredType::signalTimeout, Long[]::new),
+        Columns.sparse(types, StoredType::timeToLive, Long[]::new));
     return moved;
+  }
+
+  public static void inheritKeys(Session session, JobType<?> type) {
+    session.execute(INHERIT_KEYS, type.name(), type.formerNames().toArray(String[]::new));
   }
 
   public static Optional<StoredType> find(Session session, String type) {

@@ -1,12 +1,15 @@
 package dev.catbird.internal.store;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** Opens and holds ordering keys. */
 public final class Keys {
   private static final String OPEN =
       "SELECT lane, cb_micros(first_due_at), cb_micros(cb_now()) FROM cb_open_keys(?)";
+
+  private static final String PARK = "SELECT cb_park_jobs(?::bigint[])";
 
   private static final String HOLD =
       """
@@ -18,6 +21,13 @@ public final class Keys {
   public record Opened(List<Hint.Jobs> hints, boolean again) {}
 
   private Keys() {}
+
+  /** For jobs whose due time or wait has changed: those with a concurrency key queue up anew. */
+  static void park(Session session, Collection<Long> jobs) {
+    if (!jobs.isEmpty()) {
+      session.execute(PARK, Columns.longs(jobs));
+    }
+  }
 
   public static Opened open(Session session, String queue) {
     List<Hint.Jobs> hints = new ArrayList<>();

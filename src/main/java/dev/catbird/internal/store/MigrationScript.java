@@ -23,7 +23,15 @@ public final class MigrationScript {
           new MigrationScript(
               1,
               "create",
-              List.of("base", "jobs", "ordering", "stream", "workflows", "schedules"),
+              List.of(
+                  "base",
+                  "jobs",
+                  "ordering",
+                  "stream",
+                  "workflows",
+                  "schedules",
+                  "operations",
+                  "api"),
               LOCK_V1,
               HOLDS_DATA_V1));
 

@@ -18,16 +18,13 @@ public final class Schedules {
   private static final String SAVE =
       """
       INSERT INTO cb_schedules AS s (
-          declared, name, next_at, cron, zone, every, missed, overlap, queue, type, signal,
-          signal_timeout, priority, key, headers, payload)
-      SELECT ?, name, cb_time(next_at), cron, zone, every, missed, overlap, queue, type, signal,
-             signal_timeout, priority, key, convert_from(headers, 'UTF8')::json,
+          declared, name, next_at, cron, zone, every, missed, overlap, job, headers, payload)
+      SELECT ?, name, cb_time(next_at), cron, zone, every, missed, overlap,
+             convert_from(job, 'UTF8')::json, convert_from(headers, 'UTF8')::json,
              convert_from(payload, 'UTF8')::json
       FROM unnest(?::text[], ?::bigint[], ?::text[], ?::text[], ?::bigint[], ?::text[], ?::text[],
-                  ?::text[], ?::text[], ?::text[], ?::bigint[], ?::int[], ?::text[], ?::bytea[],
-                  ?::bytea[])
-          AS a (name, next_at, cron, zone, every, missed, overlap, queue, type, signal,
-                signal_timeout, priority, key, headers, payload)
+                  ?::bytea[], ?::bytea[], ?::bytea[])
+          AS a (name, next_at, cron, zone, every, missed, overlap, job, headers, payload)
       ORDER BY name COLLATE "C"
       ON CONFLICT (name) DO UPDATE
       SET next_at = CASE
@@ -35,16 +32,13 @@ public final class Schedules {
             THEN excluded.next_at ELSE s.next_at END,
           declared = excluded.declared, cron = excluded.cron, zone = excluded.zone,
           every = excluded.every, missed = excluded.missed, overlap = excluded.overlap,
-          queue = excluded.queue, type = excluded.type, signal = excluded.signal,
-          signal_timeout = excluded.signal_timeout, priority = excluded.priority,
-          key = excluded.key, headers = excluded.headers, payload = excluded.payload
+          job = excluded.job, headers = excluded.headers, payload = excluded.payload
       RETURNING cb_notify(0, 'schedules')""";
 
   private static final String SELECT =
       """
-      SELECT name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, queue,
-             type, signal, signal_timeout, priority, key, headers, payload,
-             CASE WHEN overlap = 'SKIP' THEN cb_workflow_state(last_job) = 'RUNNING' END
+      SELECT name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job,
+             headers, payload, CASE WHEN overlap = 'SKIP' THEN cb_workflow_state(last_job) = 'RUNNING' END
       FROM cb_schedules
       """;
 
@@ -78,13 +72,15 @@ public final class Schedules {
   private static final String DELETE = "DELETE FROM cb_schedules WHERE name = ? RETURNING name";
 
   /** A schedule with its job encoded. */
-  public record Encoded(Schedule schedule, Body body) {}
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Encoded(Schedule schedule, byte[] job, Body body) {}
 
   /**
    * A row as it is stored, which takes parsing to be of use.
    *
    * @param busy whether ticks are to be skipped because the last one's workflow is running
    */
+  @SuppressWarnings("ArrayRecordComponent")
   public record Row(
       String name,
       Instant nextAt,
@@ -96,9 +92,7 @@ public final class Schedules {
       long every,
       Schedule.Missed missed,
       Schedule.Overlap overlap,
-      StoredType type,
-      int priority,
-      @Nullable String key,
+      byte[] job,
       Body body,
       boolean busy) {}
 
@@ -117,7 +111,7 @@ public final class Schedules {
   public static void save(Session session, List<Encoded> encoded, boolean declared) {
     Instant now = now(session);
     List<Schedule> all = encoded.stream().map(Encoded::schedule).toList();
-    List<StoredType> types = all.stream().map(s -> StoredType.of(s.job().type())).toList();
+
     session.execute(
         SAVE,
         declared,
@@ -128,12 +122,7 @@ public final class Schedules {
         Columns.sparse(all, s -> s.interval().map(Micros::of).orElse(null), Long[]::new),
         Columns.texts(all, s -> s.missed().name()),
         Columns.texts(all, s -> s.overlap().name()),
-        Columns.texts(types, StoredType::queue),
-        Columns.texts(types, StoredType::name),
-        Columns.texts(types, StoredType::signal),
-        Columns.sparse(types, StoredType::signalTimeout, Long[]::new),
-        Columns.ints(all, s -> s.job().priority()),
-        Columns.texts(all, s -> s.job().orderingKey().orElse(null)),
+        Columns.sparse(encoded, Encoded::job, byte[][]::new),
         Columns.sparse(encoded, e -> e.body().headers(), byte[][]::new),
         Columns.sparse(encoded, e -> e.body().payload(), byte[][]::new));
   }
@@ -190,10 +179,8 @@ public final class Schedules {
         row.getLong(8),
         Schedule.Missed.valueOf(row.getString(9)),
         Schedule.Overlap.valueOf(row.getString(10)),
-        StoredType.read(row, 11),
-        row.getInt(15),
-        row.getString(16),
-        new Body(row.getBytes(18), row.getBytes(17)),
-        row.getBoolean(19));
+        row.getBytes(11),
+        new Body(row.getBytes(13), row.getBytes(12)),
+        row.getBoolean(14));
   }
 }

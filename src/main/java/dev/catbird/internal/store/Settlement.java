@@ -13,6 +13,10 @@ public interface Settlement {
     REFUSE,
     /** The job ends, as was asked while it was claimed. */
     CANCEL,
+    /** The job ends, because its time to live has passed. */
+    EXPIRE,
+    /** The job runs again later, with no attempt used. */
+    SNOOZE,
     /** The job goes back, never started. */
     RELEASE,
     /** The job goes back, its handler cut short, with no attempt used. */
@@ -21,8 +25,11 @@ public interface Settlement {
 
   ClaimedJob claim();
 
-  /** For {@code RETRY}: the wait before the next attempt. */
+  /** For {@code RETRY} and {@code SNOOZE}: the wait before the job is due again. */
   long delayMicros();
+
+  /** For {@code RETRY}: when the job is due again, instead of after a wait; or 0. */
+  long timeMicros();
 
   /** For the kinds that fail: the text to record. */
   String errorText();
@@ -30,6 +37,6 @@ public interface Settlement {
   /** For the kinds that fail the job: whether it keeps its ordering key closed. */
   boolean holdsKey();
 
-  /** For {@code COMPLETE}: what the handler added. */
+  /** What is written with it. */
   Effects effects();
 }

@@ -1,11 +1,11 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.internal.store.Settlement.Kind;
+import dev.catbird.job.JobState;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 
 /**
  * Ends claims. Every write names the claim's token, so that a worker which lost its claim changes
@@ -19,11 +19,13 @@ public final class Settlements {
   // An attempt that ended by itself clears the job of the suspicion that it kills processes.
   private static final String RETRY =
       """
-      WITH a AS MATERIALIZED (SELECT ?::bigint[] AS ids, ?::bigint[] AS tokens, ?::bigint[] AS delays)
+      WITH a AS MATERIALIZED (
+        SELECT ?::bigint[] AS ids, ?::bigint[] AS tokens, ?::bigint[] AS delays, ?::bigint[] AS times)
       UPDATE cb_jobs
-      SET owner = NULL, token = NULL, attempts = attempts + 1, lost_claims = 0, may_have_run = true,
-          due_at = cb_now()
-              + cb_interval((SELECT delays FROM a)[width_bucket(id, (SELECT ids FROM a))])
+      SET owner = NULL, token = NULL, attempts = attempts + ?, lost_claims = 0, may_have_run = true,
+          due_at = coalesce(
+              cb_time(nullif((SELECT times FROM a)[width_bucket(id, (SELECT ids FROM a))], 0)),
+              cb_now() + cb_interval((SELECT delays FROM a)[width_bucket(id, (SELECT ids FROM a))]))
       WHERE id = ANY ((SELECT ids FROM a)::bigint[])
         AND token = (SELECT tokens FROM a)[width_bucket(id, (SELECT ids FROM a))]
       RETURNING id, queue, priority, cb_micros(due_at), cb_micros(cb_now())""";
@@ -53,35 +55,58 @@ public final class Settlements {
 
   public static Written write(
       Sessions sessions, Kind kind, List<? extends Settlement> jobs, Notifier notifier) {
+    boolean fails = kind == Kind.RETRY || kind == Kind.FAIL || kind == Kind.REFUSE;
+    boolean parks =
+        (kind == Kind.RETRY || kind == Kind.SNOOZE)
+            && jobs.stream().anyMatch(job -> job.claim().keyKind() == GateKey.CONCURRENCY);
+    if (!fails && !parks && jobs.stream().noneMatch(job -> job.effects().addsRows())) {
+      return sessions.run(session -> move(session, kind, jobs));
+    }
+    return sessions.atomically(
+        session -> {
+          Written written = move(session, kind, jobs);
+          List<Settlement> held = new ArrayList<>(jobs);
+          held.removeIf(job -> !written.ids().contains(job.claim().id()));
+          if (fails) {
+            recordFailures(session, held);
+          }
+          if (parks) {
+            Keys.park(session, written.ids());
+          }
+          Effects.write(
+              Sessions.within(session), held.stream().map(Settlement::effects).toList(), notifier);
+          return written;
+        });
+  }
+
+  private static Written move(Session session, Kind kind, List<? extends Settlement> jobs) {
     long[] ids = Columns.longs(jobs, job -> job.claim().id());
     long[] tokens = Columns.longs(jobs, job -> job.claim().token());
     return switch (kind) {
       case COMPLETE ->
-          withEffects(
-              sessions,
-              jobs,
-              notifier,
-              s ->
-                  end(
-                      s,
-                      ids,
-                      tokens,
-                      "COMPLETED",
-                      1,
-                      false,
-                      jobs.stream().map(Settlement::effects).toList()));
-      case CANCEL -> sessions.run(s -> end(s, ids, tokens, "CANCELLED", 0, false, List.of()));
-      case FAIL ->
-          withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 1, false, List.of()));
-      case REFUSE ->
-          withErrors(sessions, jobs, s -> end(s, ids, tokens, "FAILED", 0, false, List.of()));
-      case RETRY ->
-          withErrors(
-              sessions,
-              jobs,
-              s -> giveBack(s, RETRY, ids, tokens, Columns.longs(jobs, Settlement::delayMicros)));
+          end(
+              session,
+              ids,
+              tokens,
+              "COMPLETED",
+              1,
+              false,
+              jobs.stream().map(Settlement::effects).toList());
+      case FAIL -> end(session, ids, tokens, "FAILED", 1, false, List.of());
+      case REFUSE -> end(session, ids, tokens, "FAILED", 0, false, List.of());
+      case CANCEL -> end(session, ids, tokens, "CANCELLED", 0, false, List.of());
+      case EXPIRE -> end(session, ids, tokens, "EXPIRED", 0, false, List.of());
+      case RETRY, SNOOZE ->
+          giveBack(
+              session,
+              RETRY,
+              ids,
+              tokens,
+              Columns.longs(jobs, Settlement::delayMicros),
+              Columns.longs(jobs, Settlement::timeMicros),
+              kind == Kind.RETRY ? 1 : 0);
       case RELEASE, INTERRUPT ->
-          sessions.run(s -> giveBack(s, RELEASE, kind == Kind.INTERRUPT, ids, tokens, ids));
+          giveBack(session, RELEASE, kind == Kind.INTERRUPT, ids, tokens, ids);
     };
   }
 
@@ -111,10 +136,10 @@ public final class Settlements {
     return new HashSet<>(session.longs(ENDED_BY, ids, tokens, ids, state));
   }
 
-  /** Cancels unclaimed jobs that the caller has locked, in ascending order. */
-  static void cancel(Session session, List<Long> ids) {
+  /** Ends unclaimed jobs that the caller has locked, in ascending order. */
+  static void endUnclaimed(Session session, List<Long> ids, JobState state) {
     if (!ids.isEmpty()) {
-      end(session, Columns.longs(ids), new long[ids.size()], "CANCELLED", 0, false, List.of());
+      end(session, Columns.longs(ids), new long[ids.size()], state.name(), 0, false, List.of());
     }
   }
 
@@ -157,50 +182,16 @@ public final class Settlements {
     return new Written(ids, hints);
   }
 
-  private static List<Settlement> held(List<? extends Settlement> jobs, Written written) {
-    List<Settlement> held = new ArrayList<>(jobs);
-    held.removeIf(job -> !written.ids().contains(job.claim().id()));
-    return held;
-  }
-
-  private static Written withEffects(
-      Sessions sessions,
-      List<? extends Settlement> jobs,
-      Notifier notifier,
-      Function<Session, Written> write) {
-    if (jobs.stream().noneMatch(job -> job.effects().addsRows())) {
-      return sessions.run(write);
+  private static void recordFailures(Session session, List<Settlement> jobs) {
+    long[] holders =
+        jobs.stream().filter(Settlement::holdsKey).mapToLong(job -> job.claim().id()).toArray();
+    if (holders.length > 0) {
+      Keys.hold(session, holders);
     }
-    return sessions.atomically(
-        session -> {
-          Written written = write.apply(session);
-          List<Effects> effects = held(jobs, written).stream().map(Settlement::effects).toList();
-
-          Effects.write(Sessions.within(session), effects, notifier);
-          return written;
-        });
-  }
-
-  private static Written withErrors(
-      Sessions sessions, List<? extends Settlement> jobs, Function<Session, Written> write) {
-    return sessions.atomically(
-        session -> {
-          Written written = write.apply(session);
-          List<Settlement> held = held(jobs, written);
-          long[] holders =
-              held.stream()
-                  .filter(Settlement::holdsKey)
-                  .mapToLong(job -> job.claim().id())
-                  .toArray();
-          if (holders.length > 0) {
-            Keys.hold(session, holders);
-          }
-          recordErrors(
-              session,
-              Columns.longs(held, job -> job.claim().id()),
-              Columns.ints(held, job -> job.claim().attempts() + 1),
-              Columns.texts(held, Settlement::errorText));
-          return written;
-        });
+    recordErrors(
+        session,
+        Columns.longs(jobs, job -> job.claim().id()),
+        Columns.ints(jobs, job -> job.claim().attempts() + 1),
+        Columns.texts(jobs, Settlement::errorText));
   }
 }

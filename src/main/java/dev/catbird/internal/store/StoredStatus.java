@@ -8,6 +8,7 @@ import dev.catbird.job.JobError;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Output;
+import dev.catbird.job.Progress;
 import dev.catbird.job.Wait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -34,6 +35,8 @@ record StoredStatus(
     List<JobError> errors,
     List<Wait> waitsFor,
     Optional<String> orderingKey,
+    Optional<String> concurrencyKey,
+    Optional<Progress> progress,
     OptionalLong position,
     long workflowId,
     List<Long> dependencies,
@@ -56,7 +59,11 @@ record StoredStatus(
         time(row, "ended_at"),
         errors(row),
         waits(row),
-        Optional.ofNullable(row.getString("key")),
+        GateKey.text(row.getString("key"), GateKey.ORDERING),
+        GateKey.text(row.getString("key"), GateKey.CONCURRENCY),
+        row.getString("note") == null
+            ? Optional.empty()
+            : Optional.of(new Progress(row.getDouble("fraction"), row.getString("note"))),
         row.getLong("position") == 0
             ? OptionalLong.empty()
             : OptionalLong.of(row.getLong("position")),
@@ -68,7 +75,7 @@ record StoredStatus(
 
   @Override
   public <T> Optional<T> output(Output<T> output) {
-    if (!Require.present("The output", output).jobType().equals(type)) {
+    if (!Require.present("The output", output).jobTypes().contains(type)) {
       throw new IllegalArgumentException(
           "%s cannot be read from job %d, which is of type \"%s\".".formatted(output, id, type));
     }
@@ -92,7 +99,7 @@ record StoredStatus(
       return List.of(new Wait.ForFailure(row.getLong("dormant_in")));
     }
     if (row.getLong("turn") != 0) {
-      return List.of(new Wait.ForKey(row.getString("key"), row.getLong("turn")));
+      return List.of(new Wait.ForKey(GateKey.text(row.getString("key")), row.getLong("turn")));
     }
     List<Wait> waits = new ArrayList<>();
     longs(row, "live").forEach(job -> waits.add(new Wait.ForJob(job)));

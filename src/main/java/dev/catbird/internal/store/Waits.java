@@ -1,6 +1,7 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.job.JobState;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -55,9 +56,10 @@ public final class Waits {
       WITH opened AS (
         UPDATE cb_jobs SET waits = false, blocked = key IS NOT NULL, due_at = greatest(due_at, cb_now())
         WHERE id = ANY (?::bigint[])
-        RETURNING queue, priority, due_at, key)
+        RETURNING queue, priority, due_at, key, id, parked)
       SELECT queue, priority, cb_micros(min(due_at)), cb_micros(cb_now()),
-             CASE WHEN count(key) > 0 THEN cb_hint_keys(array_agg(queue), array_agg(key), 0) END
+             CASE WHEN count(key) > 0 THEN cb_hint_keys(array_agg(queue), array_agg(key), 0) END,
+             array_agg(id) FILTER (WHERE parked)
       FROM opened GROUP BY queue, priority""";
 
   /**
@@ -138,19 +140,29 @@ public final class Waits {
 
   /** Lets locked jobs run, or go on to wait for their keys. */
   public static List<Hint.Jobs> open(Session session, List<Long> jobs) {
-    return jobs.isEmpty()
-        ? List.of()
-        : session.list(
+    if (jobs.isEmpty()) {
+      return List.of();
+    }
+    List<Long> parked = new ArrayList<>();
+    List<Hint.Jobs> hints =
+        session.list(
             OPEN,
-            row -> Hint.of(row.getString(1), row.getInt(2), row.getLong(3), row.getLong(4)),
+            row -> {
+              if (row.getArray(6) != null) {
+                parked.addAll(Columns.readLongs(row, 6));
+              }
+              return Hint.of(row.getString(1), row.getInt(2), row.getLong(3), row.getLong(4));
+            },
             Columns.longs(jobs));
+    Keys.park(session, parked);
+    return hints;
   }
 
   /** Cancels locked jobs, each with its reason. */
   public static void end(Session session, SortedMap<Long, String> reasons) {
     if (!reasons.isEmpty()) {
       List<Long> ids = List.copyOf(reasons.keySet());
-      Settlements.cancel(session, ids);
+      Settlements.endUnclaimed(session, ids, JobState.CANCELLED);
       Settlements.recordErrors(
           session,
           Columns.longs(ids),

@@ -83,7 +83,7 @@ public final class WorkflowEndings {
   /** Ends the workflows' idle jobs and asks their running ones to stop. Says how many it ended. */
   public static int cancel(Session session, List<Long> workflows) {
     List<Long> idle = session.longs(CANCEL, Columns.longs(workflows), Columns.longs(workflows));
-    Settlements.cancel(session, idle);
+    Settlements.endUnclaimed(session, idle, JobState.CANCELLED);
     return idle.size();
   }
 

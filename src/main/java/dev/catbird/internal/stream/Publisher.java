@@ -18,6 +18,11 @@ public final class Publisher {
       Installation installation, Sessions sessions, Collection<NewMessage> messages) {
     // Everything is encoded first, so that a bad message is refused before anything is written.
     List<MessageRow> rows = messages.stream().map(installation.payloads()::row).toList();
+    return write(installation, sessions, rows);
+  }
+
+  public static List<Published> write(
+      Installation installation, Sessions sessions, List<MessageRow> rows) {
     if (rows.isEmpty()) {
       return List.of();
     }

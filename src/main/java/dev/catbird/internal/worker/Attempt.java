@@ -12,6 +12,7 @@ import dev.catbird.internal.store.HandlerTransaction;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.Settlement;
 import dev.catbird.internal.store.Settlements;
+import dev.catbird.job.Progress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class Attempt<T> extends JobView<T> {
   private final Lease lease;
   private final long claimedAt;
 
-  private volatile boolean completionWritten;
+  private volatile @Nullable Outcome completion;
   private volatile boolean completionCommitted;
 
   // Guarded by this. The thread is set only while the handler runs, so no interrupt strays.
@@ -58,12 +59,14 @@ public final class Attempt<T> extends JobView<T> {
 
   /** Writes the completion in the user's transaction, which a lost claim leaves usable. */
   public void complete(Sessions transaction) {
+    Outcome outcome = Outcome.completed(this, false);
     if (!isRunning()
-        || !transaction.run(session -> Settlements.complete(session, claim, effects(), false))) {
+        || !transaction.run(
+            session -> Settlements.complete(session, claim, outcome.effects(), false))) {
       throw claimLost();
     }
-    completionWritten = true;
-    writeEffects(transaction);
+    completion = outcome;
+    writeEffects(transaction, outcome);
   }
 
   /** Writes the completion and commits, or throws and does neither. */
@@ -72,12 +75,14 @@ public final class Attempt<T> extends JobView<T> {
     if (isCompletedIn(transaction.sessions())) {
       transaction.commit();
     } else if (isRunning()) {
-      writeEffects(transaction.sessions());
-      transaction.commitWith(session -> Settlements.complete(session, claim, effects(), true));
+      Outcome outcome = Outcome.completed(this, false);
+      writeEffects(transaction.sessions(), outcome);
+      transaction.commitWith(
+          session -> Settlements.complete(session, claim, outcome.effects(), true));
+      completion = outcome;
     } else {
       throw claimLost();
     }
-    completionWritten = true;
     completionCommitted = true;
   }
 
@@ -94,7 +99,7 @@ public final class Attempt<T> extends JobView<T> {
   }
 
   private boolean isCompletedIn(Sessions sessions) {
-    return completionWritten
+    return completionWritten()
         && !sessions
             .run(session -> Settlements.endedBy(session, List.of(claim), "COMPLETED"))
             .isEmpty();
@@ -102,10 +107,10 @@ public final class Attempt<T> extends JobView<T> {
 
   @Override
   synchronized void requireOpen() {
-    if (completionWritten || thread == null) {
+    if (completionWritten() || thread == null) {
       throw new IllegalStateException(
           this
-              + (completionWritten ? " has been completed" : " is not running")
+              + (completionWritten() ? " has been completed" : " is not running")
               + ", so nothing can be added to it.");
     }
   }
@@ -117,12 +122,28 @@ public final class Attempt<T> extends JobView<T> {
             + " is no longer this handler's: it has ended, timed out or been taken over. Roll the transaction back.");
   }
 
-  private void writeEffects(Sessions transaction) {
-    Effects.write(transaction, List.of(effects()), installation.wakeups());
+  @Override
+  boolean publishesEvents() {
+    return worker.queue().publishesEvents();
   }
 
-  ClaimedJob claim() {
-    return claim;
+  @Override
+  public synchronized boolean isCancelled() {
+    return stopped != null && stopped.kind() == Settlement.Kind.CANCEL;
+  }
+
+  @Override
+  public void reportProgress(double fraction, String note) {
+    worker.progress(this, new Progress(fraction, note));
+  }
+
+  /** The completion that a transaction committed; otherwise null. */
+  @Nullable Outcome committedCompletion() {
+    return completionCommitted ? completion : null;
+  }
+
+  private void writeEffects(Sessions transaction, Outcome outcome) {
+    Effects.write(transaction, List.of(outcome.effects()), installation.wakeups());
   }
 
   Registration<T> registration() {
@@ -143,7 +164,7 @@ public final class Attempt<T> extends JobView<T> {
 
   /** Whether the completion was written in a transaction, which may not have committed. */
   boolean completionWritten() {
-    return completionWritten;
+    return completion != null;
   }
 
   boolean completionCommitted() {
@@ -184,11 +205,17 @@ public final class Attempt<T> extends JobView<T> {
   }
 
   /** Interrupts the handler. However it then ends, the attempt has this outcome. */
-  synchronized void stop(Outcome outcome) {
+  void stop(Outcome outcome) {
+    stop(outcome, true);
+  }
+
+  synchronized void stop(Outcome outcome, boolean interrupt) {
     if (thread != null && stopped == null) {
       stopped = outcome;
       stoppedAt = System.nanoTime();
-      thread.interrupt();
+      if (interrupt) {
+        thread.interrupt();
+      }
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.catbird.internal.worker;
 
 import dev.catbird.internal.store.ClaimedJob;
-import dev.catbird.internal.store.Claims.Limits;
+import dev.catbird.internal.store.Claims.Allowance;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -54,12 +54,14 @@ final class Capacity {
    * The limits of the next claim, to be followed by {@link #claimed}; or null, and then {@code
    * onRoom} is called once asking again is worthwhile.
    */
-  @Nullable Limits reserve(int handlers) {
-    int ahead = ahead(handlers);
+  @Nullable Allowance reserve(int handlers, int jobsPerTask) {
+    int ahead = Math.min(ahead(handlers), MOST_AHEAD / jobsPerTask);
     // Set before the counts are read, or a job that ended in between would wake nobody.
     wakeBelow = handlers + ahead / 2;
     int inHand = unfinished.get();
-    int room = Math.min(handlers + ahead - inHand, handlers + MOST_UNSETTLED - unsettled.get());
+    int room =
+        Math.min(
+            handlers + ahead - inHand, handlers + (MOST_UNSETTLED - unsettled.get()) / jobsPerTask);
     if (inHand >= wakeBelow || room <= ahead / 2) {
       return null;
     }
@@ -70,7 +72,8 @@ final class Capacity {
     wakeBelow = 0;
     reserved = bytes;
     sharedBytes.addAndGet(-bytes);
-    return new Limits((int) Math.min(room, bytes / averageSize + 1), bytes, false);
+    return new Allowance(
+        (int) Math.min((long) room * jobsPerTask, bytes / averageSize + 1), bytes, false, false);
   }
 
   void claimed(List<ClaimedJob> jobs) {
@@ -80,9 +83,13 @@ final class Capacity {
     }
     sharedBytes.addAndGet(reserved - bytes);
     heldBytes.addAndGet(bytes);
-    unfinished.addAndGet(jobs.size());
+
     unsettled.addAndGet(jobs.size());
     averageSize = jobs.isEmpty() ? averageSize : bytes / jobs.size();
+  }
+
+  void queued(int tasks) {
+    unfinished.addAndGet(tasks);
   }
 
   void measured(long nanos) {
@@ -97,7 +104,7 @@ final class Capacity {
     averageNanos = HORIZON;
   }
 
-  /** A job needs no handler any more. */
+  /** A task needs no handler any more. */
   void finished() {
     if (unfinished.decrementAndGet() < wakeBelow) {
       onRoom.run();

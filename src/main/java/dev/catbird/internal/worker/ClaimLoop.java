@@ -7,19 +7,23 @@ import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Claims;
+import dev.catbird.internal.store.Claims.Allowance;
 import dev.catbird.internal.store.Claims.Claimant;
-import dev.catbird.internal.store.Claims.Limits;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.LimitedClaims;
+import dev.catbird.internal.store.LimitedClaims.Claimed;
 import dev.catbird.internal.store.LostClaims;
 import dev.catbird.internal.store.Place;
+import dev.catbird.internal.store.Session;
 import dev.catbird.internal.worker.Lanes.Lane;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 
 /** Claims one queue's jobs, as its lanes suggest and its capacity allows. */
 final class ClaimLoop {
@@ -39,6 +43,9 @@ final class ClaimLoop {
   private final List<Doubt> doubts = new CopyOnWriteArrayList<>();
   private final AtomicReference<Place> suspect = new AtomicReference<>();
   private long nextUndo = System.nanoTime();
+  private volatile boolean limited;
+  private volatile boolean waitsForSlot;
+  private volatile long deniedUntil = nextUndo;
 
   ClaimLoop(QueueWorker worker, Shared shared, Duration claimDuration, String queue) {
     this.worker = worker;
@@ -62,6 +69,22 @@ final class ClaimLoop {
   void hint(Hint.Jobs hint) {
     lanes.offer(hint.from(), System.nanoTime(), MICROSECONDS.toNanos(hint.waitMicros()));
     loop.wake();
+  }
+
+  /** Whether the queue has limits, under which its claims take turns with other processes'. */
+  void setLimited(boolean now) {
+    if (now != limited) {
+      limited = now;
+      loop.wake();
+    }
+  }
+
+  void slotFreed() {
+    if (waitsForSlot) {
+      waitsForSlot = false;
+      deniedUntil = System.nanoTime();
+      loop.wake();
+    }
   }
 
   /** The job at this place may be one that was lost twice. */
@@ -88,10 +111,17 @@ final class ClaimLoop {
   private long claimIfDue() {
     Lease lease = worker.lease();
     long wait = lanes.nanosUntilNext(System.nanoTime());
+    long denied = deniedUntil - System.nanoTime();
+    if (limited && denied > 0) {
+      return denied;
+    }
     if (wait > 0 && suspect.get() == null) {
       return hasDoubts() ? Math.min(wait, LOOK_AGAIN) : wait;
     }
-    Limits limits = lease.isLapsed() ? null : worker.capacity().reserve(worker.pool().size());
+    Allowance limits =
+        lease.isLapsed() || !worker.isOpen()
+            ? null
+            : worker.capacity().reserve(worker.pool().size(), worker.jobsPerTask());
     if (limits == null) {
       return LOOK_AGAIN;
     }
@@ -104,18 +134,19 @@ final class ClaimLoop {
     return 0;
   }
 
-  private void claimFromLanes(Lease lease, Limits limits) {
+  private void claimFromLanes(Lease lease, Allowance limits) {
     List<Lane> taken = lanes.take(System.nanoTime());
-    List<ClaimedJob> jobs;
+    Claimed claimed;
     try {
-      jobs = claim(lease, taken.stream().map(Lane::from).toList(), limits);
+      claimed = claim(lease, taken.stream().map(Lane::from).toList(), limits);
     } catch (RuntimeException | Error e) {
       lanes.restore(taken);
       throw e;
     }
+    List<ClaimedJob> jobs = claimed.jobs();
     worker.accept(jobs, lease);
     boolean full =
-        jobs.size() == limits.jobs()
+        jobs.size() == claimed.allowed()
             || jobs.stream().mapToLong(ClaimedJob::size).sum() >= limits.bytes();
     lanes.advance(taken, jobs.stream().map(ClaimedJob::place).toList(), full, System.nanoTime());
     // Jobs that trickle in are left to gather: claiming each alone would slow their writers down.
@@ -126,7 +157,7 @@ final class ClaimLoop {
   }
 
   /** A process holds one suspect at a time, so that a crash is blamed on the right one. */
-  private void claimSuspect(Lease lease, Place place, Limits limits) {
+  private void claimSuspect(Lease lease, Place place, Allowance limits) {
     Semaphore permit = shared.suspectPermit();
     if (!permit.tryAcquire()) {
       worker.capacity().claimed(List.of());
@@ -134,7 +165,7 @@ final class ClaimLoop {
     }
     List<ClaimedJob> jobs = List.of();
     try {
-      jobs = claim(lease, List.of(place), new Limits(1, limits.bytes(), true));
+      jobs = claim(lease, List.of(place), new Allowance(1, limits.bytes(), true, false)).jobs();
     } finally {
       if (jobs.isEmpty() || !jobs.get(0).isSuspect()) {
         permit.release();
@@ -143,25 +174,41 @@ final class ClaimLoop {
     worker.accept(jobs, lease);
   }
 
-  private List<ClaimedJob> claim(Lease lease, List<Place> from, Limits limits) {
-    long token = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
-    List<ClaimedJob> jobs = List.of();
+  private Claimed claim(Lease lease, List<Place> from, Allowance limits) {
+    long token = Claims.newToken();
+    AtomicBoolean sent = new AtomicBoolean();
+    BiFunction<Session, Allowance, List<ClaimedJob>> claim =
+        (session, allowance) -> {
+          sent.set(true);
+          return Claims.claim(session, claimant(lease), token, from, allowance);
+        };
+    Claimed claimed = new Claimed(List.of(), 0, 0);
     try {
-      jobs =
-          database.run(
-              session -> {
-                try {
-                  return Claims.claim(session, claimant(lease), token, from, limits);
-                } catch (RuntimeException | Error e) {
-                  lease.raiseEpoch();
-                  doubts.add(new Doubt(lease, token));
-                  throw e;
-                }
-              });
-      return jobs;
+      waitsForSlot = limited;
+      claimed =
+          limited
+              ? database.atomically(
+                  session ->
+                      LimitedClaims.claim(
+                          session,
+                          worker.queue().name(),
+                          limits.jobs(),
+                          allowed -> claim.apply(session, limits.limitedTo(allowed))))
+              : new Claimed(
+                  database.run(session -> claim.apply(session, limits)), limits.jobs(), 0);
+    } catch (RuntimeException | Error e) {
+      if (sent.get()) {
+        lease.raiseEpoch();
+        doubts.add(new Doubt(lease, token));
+      }
+      throw e;
     } finally {
-      worker.capacity().claimed(jobs);
+      worker.capacity().claimed(claimed.jobs());
     }
+    // Not longer than this, so that a raised limit is noticed; and not at all if a slot was freed.
+    long wait = waitsForSlot ? Math.min(LOOK_AGAIN, MICROSECONDS.toNanos(claimed.waitMicros())) : 0;
+    deniedUntil = System.nanoTime() + wait;
+    return claimed;
   }
 
   private void undoDoubts() {

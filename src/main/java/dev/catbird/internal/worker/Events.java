@@ -45,7 +45,7 @@ final class Events {
   }
 
   void written(Outcome outcome) {
-    Attempt<?> job = outcome.job();
+    Attempt<?> job = outcome.attempt();
     switch (outcome.kind()) {
       case COMPLETE -> completed(job);
       case RETRY -> {
@@ -58,7 +58,8 @@ final class Events {
         runHooks(job, errorOf(outcome));
       }
       case CANCEL -> listeners.tell(listener -> listener.onCancelled(job));
-      case RELEASE, INTERRUPT -> {
+      case EXPIRE -> LOG.debug("{} has expired.", job);
+      case RELEASE, INTERRUPT, SNOOZE -> {
         if (job.hasBegun()) {
           listeners.tell(listener -> listener.onReleased(job));
         }
@@ -106,7 +107,7 @@ final class Events {
   }
 
   private static void log(Level level, Outcome outcome, String sequel) {
-    Attempt<?> job = outcome.job();
+    Attempt<?> job = outcome.attempt();
     JobMdc.enter(job);
     SafeLog.withCause(LOG.atLevel(level), errorOf(outcome)).log(
         "{} failed in attempt {} {}.", job, job.attempt(), sequel);

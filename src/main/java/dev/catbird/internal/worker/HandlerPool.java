@@ -27,9 +27,9 @@ final class HandlerPool {
 
   private final int concurrency;
   private final ThreadFactory threads;
-  private final Consumer<Attempt<?>> handler;
+  private final Consumer<Task> handler;
   private final Consumer<Throwable> onError;
-  private final ConcurrentLinkedQueue<Attempt<?>> buffer = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Task> buffer = new ConcurrentLinkedQueue<>();
   private final Set<Slot> slots = ConcurrentHashMap.newKeySet();
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
@@ -41,10 +41,7 @@ final class HandlerPool {
   private boolean closed;
 
   HandlerPool(
-      int concurrency,
-      ThreadFactory threads,
-      Consumer<Attempt<?>> handler,
-      Consumer<Throwable> onError) {
+      int concurrency, ThreadFactory threads, Consumer<Task> handler, Consumer<Throwable> onError) {
     this.concurrency = concurrency;
     this.threads = threads;
     this.handler = handler;
@@ -56,15 +53,15 @@ final class HandlerPool {
     return concurrency - Math.max(0, stuck.get() - Math.max(LEAST_STUCK_ALLOWED, concurrency));
   }
 
-  void offer(List<Attempt<?>> jobs) {
+  void offer(List<Task> jobs) {
     buffer.addAll(jobs);
     recruit();
   }
 
   /** Takes waiting jobs out, from the oldest, for as long as they match. */
-  List<Attempt<?>> withdraw(Predicate<Attempt<?>> which) {
-    List<Attempt<?>> taken = new ArrayList<>();
-    for (Attempt<?> job = buffer.peek(); job != null && which.test(job); job = buffer.peek()) {
+  List<Task> withdraw(Predicate<Task> which) {
+    List<Task> taken = new ArrayList<>();
+    for (Task job = buffer.peek(); job != null && which.test(job); job = buffer.peek()) {
       if (buffer.remove(job)) {
         taken.add(job);
       }
@@ -73,14 +70,14 @@ final class HandlerPool {
   }
 
   /** Takes out the waiting jobs that match, wherever they are. */
-  List<Attempt<?>> remove(Predicate<Attempt<?>> which) {
+  List<Task> remove(Predicate<Task> which) {
     return buffer.stream().filter(which).toList().stream().filter(buffer::remove).toList();
   }
 
-  List<Attempt<?>> running() {
-    List<Attempt<?>> jobs = new ArrayList<>();
+  List<Task> running() {
+    List<Task> jobs = new ArrayList<>();
     for (Slot slot : slots) {
-      Attempt<?> job = slot.job;
+      Task job = slot.job;
       if (job != null) {
         jobs.add(job);
       }
@@ -89,7 +86,7 @@ final class HandlerPool {
   }
 
   /** Gives up on the thread that is stuck in this job. It exits if the handler ever returns. */
-  void replace(Attempt<?> job) {
+  void replace(Task job) {
     locked(
         () -> {
           if (slots.removeIf(slot -> slot.job == job)) {
@@ -147,12 +144,12 @@ final class HandlerPool {
   }
 
   private final class Slot implements Runnable {
-    private volatile @Nullable Attempt<?> job;
+    private volatile @Nullable Task job;
 
     @Override
     public void run() {
       locked(() -> recruiting = false);
-      for (Attempt<?> next = take(); next != null; next = take()) {
+      for (Task next = take(); next != null; next = take()) {
         job = next;
         recruit();
         try {
@@ -165,8 +162,8 @@ final class HandlerPool {
     }
 
     /** The next job, or null when this thread is to end. */
-    private @Nullable Attempt<?> take() {
-      Attempt<?> next = slots.contains(this) ? buffer.poll() : null;
+    private @Nullable Task take() {
+      Task next = slots.contains(this) ? buffer.poll() : null;
       if (next != null) {
         return next;
       }
@@ -183,10 +180,10 @@ final class HandlerPool {
       }
     }
 
-    private @Nullable Attempt<?> awaitJob() {
+    private @Nullable Task awaitJob() {
       // Counted as idle before the buffer is read, so that an offer in between takes the lock.
       idle.incrementAndGet();
-      Attempt<?> next = buffer.poll();
+      Task next = buffer.poll();
       for (long left = IDLE_LIFE; next == null && left > 0 && !closed; next = buffer.poll()) {
         try {
           left = work.awaitNanos(left);

@@ -21,7 +21,9 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
       handler.handle(job, tx.connection());
       // On a virtual thread, an interrupt that the handler left would close the socket.
       Thread.interrupted();
-      attempt.completeAndCommit(tx);
+      if (attempt.endedWith() == null) {
+        attempt.completeAndCommit(tx);
+      }
     } finally {
       attempt.readThrough(null);
     }

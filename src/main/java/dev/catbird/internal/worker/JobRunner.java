@@ -1,21 +1,18 @@
 package dev.catbird.internal.worker;
 
 import dev.catbird.error.CatbirdException;
-import dev.catbird.error.CodecException;
-import dev.catbird.error.PermanentFailureException;
-import dev.catbird.error.internal.Require;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Settlement.Kind;
-import dev.catbird.job.Backoff;
+import dev.catbird.job.Job;
 import dev.catbird.job.JobInterceptor;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Calls a job's handler through the interceptors, and decides what its ending means. */
+/** Calls a handler through the interceptors, and decides what its ending means for each job. */
 final class JobRunner {
-  private static final int MOST_LOST_CLAIMS = 3;
-
   private final List<JobInterceptor> interceptors;
   private final Events events;
   private final Supervisor supervisor;
@@ -26,78 +23,93 @@ final class JobRunner {
     this.supervisor = supervisor;
   }
 
-  /** Runs the attempt on this thread. Answers with null if the watchdog has ended it meanwhile. */
-  @Nullable Outcome run(Attempt<?> job, long now) {
-    job.begin(now);
-    Outcome outcome;
-    try {
-      JobMdc.enter(job);
-      outcome = attempt(job);
-    } catch (Throwable e) {
-      outcome = threw(job, e);
+  /** Runs the task on this thread. A job that the watchdog has ended meanwhile gets no outcome. */
+  void run(Task task, long now, Consumer<Outcome> onOutcome) {
+    List<Attempt<?>> fit = new ArrayList<>(task.jobs().size());
+    for (Attempt<?> job : task.jobs()) {
+      job.begin(now);
+      Outcome unfit = ifUnfit(job);
+      if (unfit == null) {
+        fit.add(job);
+      } else {
+        end(job, unfit, onOutcome);
+      }
     }
-    Outcome counting = job.end(outcome);
+    if (!fit.isEmpty()) {
+      Throwable error = call(fit);
+      Thread.interrupted();
+      for (Attempt<?> job : fit) {
+        end(job, outcome(job, error), onOutcome);
+      }
+    }
     Thread.interrupted();
     JobMdc.leave();
-    return counting;
-  }
-
-  private Outcome threw(Attempt<?> job, Throwable error) {
-    Thread.interrupted();
-    job.confirmCompletion();
-    if (!job.completionCommitted()) {
-      return failure(job, error);
-    }
-    events.threwAfterCompletion(job, error);
-    return Outcome.of(job, Kind.COMPLETE);
   }
 
   Outcome failure(Attempt<?> job, Throwable error) {
-    return error instanceof PermanentFailureException || job.attempt() >= job.type().maxAttempts()
-        ? Outcome.failed(job, Kind.FAIL, error, Duration.ZERO)
-        : Outcome.failed(job, Kind.RETRY, error, delay(job));
+    return Outcome.thrown(job, error, e -> supervisor.report("backoff", e));
   }
 
-  private Outcome attempt(Attempt<?> job) throws Exception {
-    if (job.claim().lostClaims() >= MOST_LOST_CLAIMS) {
-      String reason =
-          "%s lost its claim %d times: each process that ran it died or froze. It may be the cause."
-              .formatted(job, job.claim().lostClaims());
-      return Outcome.failed(job, Kind.REFUSE, new CatbirdException(reason), Duration.ZERO);
-    }
+  private @Nullable Outcome ifUnfit(Attempt<?> job) {
     try {
-      job.payload();
-    } catch (CodecException e) {
-      return Outcome.failed(job, Kind.FAIL, e, Duration.ZERO);
-    }
-    events.started(job);
-    proceed(job, 0);
-    Thread.interrupted();
-    job.confirmCompletion();
-    if (job.completionWritten() && !job.completionCommitted()) {
-      return failure(
-          job,
-          new CatbirdException(
-              job + " called complete and returned, but that transaction did not commit."));
-    }
-    return Outcome.of(job, Kind.COMPLETE);
-  }
-
-  private <T> void proceed(Attempt<T> job, int next) throws Exception {
-    if (next < interceptors.size()) {
-      interceptors.get(next).intercept(job, () -> proceed(job, next + 1));
-    } else {
-      job.registration().handler().handle(job);
-    }
-  }
-
-  private Duration delay(Attempt<?> job) {
-    try {
-      return Require.notNegative(
-          job.type() + ": the backoff's delay", job.type().backoff().delayAfter(job.attempt()));
+      return Outcome.ifUnfit(job);
     } catch (RuntimeException | Error e) {
-      supervisor.report("backoff", e);
-      return Backoff.standard().delayAfter(job.attempt());
+      return failure(job, e);
+    }
+  }
+
+  /** Answers with what the handler threw. */
+  private @Nullable Throwable call(List<Attempt<?>> jobs) {
+    Attempt<?> first = jobs.get(0);
+    try {
+      JobView.publishStarts(first.installation.database(), jobs);
+    } catch (RuntimeException e) {
+      // Not the jobs' fault, so it uses none of their attempts.
+      jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE), false));
+      first.worker().report(e);
+      return e;
+    }
+    try {
+      JobMdc.enter(first);
+      jobs.forEach(events::started);
+      proceed(first, jobs, 0);
+      return null;
+    } catch (Throwable e) {
+      return e;
+    }
+  }
+
+  private Outcome outcome(Attempt<?> job, @Nullable Throwable thrown) {
+    job.confirmCompletion();
+    Outcome committed = job.committedCompletion();
+    if (committed != null) {
+      if (thrown != null) {
+        events.threwAfterCompletion(job, thrown);
+      }
+      return committed;
+    }
+    Throwable error = job.endedWith() == null ? thrown : job.endedWith();
+    if (error == null && job.completionWritten()) {
+      error =
+          new CatbirdException(
+              job + " called complete and returned, but that transaction did not commit.");
+    }
+    return error == null ? Outcome.completed(job, false) : failure(job, error);
+  }
+
+  private static void end(Attempt<?> job, Outcome own, Consumer<Outcome> onOutcome) {
+    Outcome counting = job.end(own);
+    if (counting != null) {
+      onOutcome.accept(counting);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // A task's jobs have one registration.
+  private <T> void proceed(Attempt<T> first, List<?> jobs, int next) throws Exception {
+    if (next < interceptors.size()) {
+      interceptors.get(next).intercept(first, () -> proceed(first, jobs, next + 1));
+    } else {
+      first.registration().handler().handle(Collections.unmodifiableList((List<Job<T>>) jobs));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.catbird.internal.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.catbird.codec.Json;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.ClaimLostException;
 import dev.catbird.error.internal.Require;
@@ -9,6 +10,7 @@ import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.client.StoredMessage;
 import dev.catbird.internal.store.Batch;
+import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.JobInputs;
@@ -18,17 +20,22 @@ import dev.catbird.internal.store.MessageRow;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.stream.Publisher;
 import dev.catbird.job.Job;
+import dev.catbird.job.JobEvent;
 import dev.catbird.job.JobRef;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Output;
+import dev.catbird.job.Progress;
 import dev.catbird.job.Signal;
+import dev.catbird.job.internal.Redirect;
 import dev.catbird.job.internal.Timing;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
 import java.lang.reflect.Type;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -38,6 +45,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +65,8 @@ abstract class JobView<T> implements Job<T> {
 
   // Guarded by this, and made only when needed.
   private Effects effects = Effects.NONE;
+  private Effects onFailure = Effects.NONE;
+  private @Nullable Throwable endedWith;
   private @Nullable Set<String> steps;
 
   private record Ref(JobView<?> owner, int index) implements JobRef {}
@@ -72,8 +82,57 @@ abstract class JobView<T> implements Job<T> {
 
   abstract ClaimLostException claimLost();
 
-  synchronized Effects effects() {
+  abstract boolean publishesEvents();
+
+  synchronized Effects added() {
     return effects;
+  }
+
+  synchronized Effects addedOnFailure() {
+    return onFailure;
+  }
+
+  synchronized @Nullable Throwable endedWith() {
+    return endedWith;
+  }
+
+  /** The message for an event, if the queue publishes them. */
+  Optional<MessageRow> event(
+      String kind, @Nullable Progress progress, @Nullable Json output, @Nullable String error) {
+    if (!publishesEvents()) {
+      return Optional.empty();
+    }
+    JobEvent event =
+        new JobEvent(
+            kind, id(), type.queue().name(), type.name(), attempt(), progress, output, error);
+    return Optional.of(
+        new MessageRow(
+            NewMessage.of(event.topic()).withKey(Long.toString(id())),
+            new Body(Payloads.encodeOwn(event), null)));
+  }
+
+  /** Publishes that these jobs have started, where their queue asks for it. */
+  static void publishStarts(Sessions sessions, List<? extends JobView<?>> jobs) {
+    if (!jobs.isEmpty() && jobs.get(0).publishesEvents()) {
+      Publisher.write(
+          jobs.get(0).installation,
+          sessions,
+          jobs.stream().flatMap(job -> job.event("started", null, null, null).stream()).toList());
+    }
+  }
+
+  void writeProgress(Sessions sessions, Progress progress) {
+    sessions.atomically(
+        session -> {
+          boolean stored = JobInputs.storeProgress(session, claim, progress);
+          if (stored) {
+            Publisher.write(
+                installation,
+                Sessions.within(session),
+                event("progress", progress, null, null).stream().toList());
+          }
+          return stored;
+        });
   }
 
   void readThrough(@Nullable Sessions sessions) {
@@ -143,6 +202,48 @@ abstract class JobView<T> implements Job<T> {
   }
 
   @Override
+  public Optional<Instant> expiresAt() {
+    return Optional.ofNullable(claim.expiresAt());
+  }
+
+  @Override
+  public RuntimeException snooze(Duration delay) {
+    return new Redirect(Redirect.Kind.SNOOZE, Require.notNegative("The delay", delay), null, null);
+  }
+
+  @Override
+  public RuntimeException retryAt(Instant time, Throwable cause) {
+    return new Redirect(
+        Redirect.Kind.RETRY,
+        Duration.ZERO,
+        Require.time("The time", time),
+        Require.present("The cause", cause));
+  }
+
+  @Override
+  public RuntimeException discard() {
+    return new Redirect(Redirect.Kind.DISCARD, Duration.ZERO, null, null);
+  }
+
+  @Override
+  public synchronized void endWith(Throwable error) {
+    requireOpen();
+    endedWith = Require.present("The error", error);
+  }
+
+  @Override
+  public void enqueueOnFailure(NewJob<?> job) {
+    Batch.Entry entry = new Batch.Entry(installation.payloads().row(job), NONE, false);
+    addOnFailure(added -> added.jobs().add(entry));
+  }
+
+  @Override
+  public void publishOnFailure(NewMessage message) {
+    MessageRow row = installation.payloads().row(message);
+    addOnFailure(added -> added.messages().add(row));
+  }
+
+  @Override
   public JobRef enqueue(NewJob<?> job) {
     JobRow row = installation.payloads().row(job);
     return add(added -> append(added, new Batch.Entry(row, NONE, false)));
@@ -166,10 +267,10 @@ abstract class JobView<T> implements Job<T> {
                       .toArray();
           for (int index : after) {
             NewJob<?> dependency = earlier.get(index).row().job();
-            if (dependency.deduplicationKey().isPresent()) {
+            if (earlier.get(index).row().mayBeDuplicate()) {
               throw new IllegalArgumentException(
                   dependency
-                      + " has a deduplication key, so it may stand for a job outside this workflow and cannot be waited for. Drop the key: a handler's jobs are added exactly once without one.");
+                      + " has a deduplication key or a unique key, so it may stand for a job outside this workflow and cannot be waited for. Drop the key: a handler's jobs are added exactly once without one.");
             }
           }
           return append(added, new Batch.Entry(row, after, false));
@@ -191,7 +292,7 @@ abstract class JobView<T> implements Job<T> {
 
   @Override
   public <O> void setOutput(Output<O> output, O value) {
-    if (!Require.present("The output", output).jobType().equals(type.name())) {
+    if (!Require.present("The output", output).jobTypes().contains(type.name())) {
       throw new IllegalArgumentException(
           output + " cannot be set by a job of type \"" + type.name() + "\".");
     }
@@ -225,7 +326,7 @@ abstract class JobView<T> implements Job<T> {
             JobInputs.outputs(
                 session,
                 id(),
-                output.jobType(),
+                output.jobTypes(),
                 json -> installation.payloads().<O>decode(output, json, output.valueType())));
   }
 
@@ -301,7 +402,7 @@ abstract class JobView<T> implements Job<T> {
     }
   }
 
-  private <R> R read(Function<Session, R> work) {
+  <R> R read(Function<Session, R> work) {
     return Objects.requireNonNullElse(transaction, installation.database()).run(work);
   }
 
@@ -311,6 +412,14 @@ abstract class JobView<T> implements Job<T> {
       effects = new Effects(workflowId());
     }
     return addition.apply(effects);
+  }
+
+  private synchronized void addOnFailure(Consumer<Effects> addition) {
+    requireOpen();
+    if (onFailure == Effects.NONE) {
+      onFailure = new Effects(0);
+    }
+    addition.accept(onFailure);
   }
 
   private JobRef append(Effects added, Batch.Entry entry) {

@@ -6,6 +6,7 @@ import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Heartbeats;
 import dev.catbird.internal.store.Settlement.Kind;
+import dev.catbird.job.Progress;
 import dev.catbird.job.Queue;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +32,9 @@ final class QueueWorker implements Leaseholder {
   private final HandlerPool pool;
   private volatile Lease lease = new Lease(0);
   private volatile boolean stopping;
+  private volatile boolean pausedHere;
+  private volatile boolean pausedEverywhere;
+  private int jobsPerTask;
   private volatile long lastClaim = System.nanoTime();
 
   QueueWorker(Queue queue, Settings settings, Shared shared) {
@@ -39,8 +43,14 @@ final class QueueWorker implements Leaseholder {
     for (Registration<?> registration : settings.registrations()) {
       if (registration.type().queue().name().equals(queue.name())) {
         registrations.put(registration.type().name(), registration);
+        registration
+            .type()
+            .formerNames()
+            .forEach(former -> registrations.put(former, registration));
       }
     }
+    this.jobsPerTask =
+        registrations.values().stream().mapToInt(Registration::batchSize).min().orElse(1);
     this.claims = new ClaimLoop(this, shared, queue.claimDuration(), queue.name());
     this.capacity = new Capacity(shared.freeBytes(), claims.loop()::wake);
     AtomicInteger threads = new AtomicInteger();
@@ -107,12 +117,39 @@ final class QueueWorker implements Leaseholder {
   /** The queue's jobs are another process's by now, so their handlers are interrupted. */
   @Override
   public void lapsed() {
-    release(job -> true);
-    for (Attempt<?> job : pool.running()) {
+    release(task -> true);
+    for (Attempt<?> job : running()) {
       // One that completed itself holds its row's lock, was not taken over, and may yet commit.
       if (!job.completionWritten()) {
         job.stop(Outcome.of(job, Kind.INTERRUPT));
       }
+    }
+  }
+
+  List<Attempt<?>> running() {
+    return pool.running().stream().flatMap(task -> task.jobs().stream()).toList();
+  }
+
+  /** How many jobs a free handler is likely to take: as many as a call of the last claimed type. */
+  int jobsPerTask() {
+    return jobsPerTask;
+  }
+
+  /** Whether handlers may be started. */
+  boolean isOpen() {
+    return !stopping && !pausedHere && !pausedEverywhere;
+  }
+
+  void setPausedHere(boolean paused) {
+    pausedHere = paused;
+    openOrClose();
+  }
+
+  void restrict(boolean paused, boolean limited) {
+    claims.setLimited(limited);
+    if (paused != pausedEverywhere) {
+      pausedEverywhere = paused;
+      openOrClose();
     }
   }
 
@@ -127,18 +164,25 @@ final class QueueWorker implements Leaseholder {
       Registration<?> registration = Objects.requireNonNull(registrations.get(job.type()));
       jobs.add(new Attempt<>(job, registration, this, shared.installation(), under, now));
     }
-    pool.offer(jobs);
-    if (stopping) {
-      release(job -> true);
+    jobsPerTask = jobs.get(jobs.size() - 1).registration().batchSize();
+    List<Task> tasks = Task.of(jobs);
+    capacity.queued(tasks.size());
+    pool.offer(tasks);
+    if (!isOpen()) {
+      release(task -> true);
     }
   }
 
-  /** Interrupts those of these jobs that run here. They keep their slots until they return. */
+  /** Stops those of these jobs that run here. They keep their slots until their handlers return. */
   void cancel(Set<Long> ids) {
-    pool.remove(job -> ids.contains(job.id())).forEach(job -> finish(Outcome.of(job, Kind.CANCEL)));
-    for (Attempt<?> job : pool.running()) {
-      if (ids.contains(job.id())) {
-        job.stop(Outcome.of(job, Kind.CANCEL));
+    // They go back, and the next claim or sweep sees the request.
+    pool.remove(task -> task.jobs().stream().anyMatch(job -> ids.contains(job.id())))
+        .forEach(this::giveBack);
+    for (Task task : pool.running()) {
+      for (Attempt<?> job : task.jobs()) {
+        if (ids.contains(job.id())) {
+          job.stop(Outcome.of(job, Kind.CANCEL), task.jobs().size() == 1);
+        }
       }
     }
   }
@@ -147,69 +191,87 @@ final class QueueWorker implements Leaseholder {
   void stopStarting() {
     stopping = true;
     claims.loop().stop();
-    release(job -> true);
+    openOrClose();
   }
 
   /** Gives back jobs that have waited too long, and ends attempts that have run too long. */
   void patrol(long now) {
-    if (release(job -> now - job.claimedAt() > LONGEST_BUFFERED)) {
+    if (release(task -> now - task.first().claimedAt() > LONGEST_BUFFERED)) {
       capacity.overclaimed();
     }
-    for (Attempt<?> job : pool.running()) {
-      if (job.hasTimedOut(now)) {
-        job.stop(shared.runner().failure(job, job.timeoutError()));
+    for (Task task : pool.running()) {
+      for (Attempt<?> job : task.jobs()) {
+        if (job.hasTimedOut(now)) {
+          job.stop(shared.runner().failure(job, job.timeoutError()));
+        }
+        Outcome outcome = job.abandonIfStuck(now);
+        if (outcome != null) {
+          pool.replace(task);
+          shared.settler().submit(outcome);
+          finish(task);
+        }
       }
-      Outcome outcome = job.abandonIfStuck(now);
-      if (outcome != null) {
-        pool.replace(job);
-        finish(outcome);
-      }
+    }
+  }
+
+  void progress(Attempt<?> job, Progress progress) {
+    if (job.isRunning()) {
+      shared.progress().report(job, progress);
     }
   }
 
   /** The job's outcome has been written, or can never be. */
   void settled(Attempt<?> job) {
-    if (job.claim().isSuspect()) {
+    shared.progress().forget(job);
+    if (job.claim.isSuspect()) {
       shared.suspectPermit().release();
-      claims.suspectAt(job.claim().place());
+      claims.suspectAt(job.claim.place());
     }
-    if (job.claim().keyed()) {
+    if (job.claim.keyed()) {
       claims.openKeys(false);
     }
-    capacity.settled(job.claim());
+    claims.slotFreed();
+    capacity.settled(job.claim);
   }
 
   void report(Throwable error) {
     shared.supervisor().report("handlers of " + queue.name(), error);
   }
 
-  private void run(Attempt<?> job) {
+  private void run(Task task) {
     long started = System.nanoTime();
     // After a freeze, a buffered job may be running elsewhere before the heartbeat finds out.
-    boolean stale = started - job.claimedAt() > queue.claimDuration().toNanos() / 2;
-    if (stopping || stale || job.lease().isLapsed()) {
-      finish(Outcome.of(job, Kind.RELEASE));
+    boolean stale = started - task.first().claimedAt() > queue.claimDuration().toNanos() / 2;
+    if (!isOpen() || stale || task.first().lease().isLapsed()) {
+      giveBack(task);
       return;
     }
-    if (job.claim().cancelRequested()) {
-      finish(Outcome.of(job, Kind.CANCEL));
-      return;
-    }
-    Outcome outcome = shared.runner().run(job, started);
-    capacity.measured(job.nanosTaken());
-    if (outcome != null) {
-      finish(outcome);
-    }
+    shared.runner().run(task, started, shared.settler()::submit);
+    capacity.measured(System.nanoTime() - started);
+    finish(task);
   }
 
-  private boolean release(Predicate<Attempt<?>> which) {
-    List<Attempt<?>> jobs = pool.withdraw(which);
-    jobs.forEach(job -> finish(Outcome.of(job, Kind.RELEASE)));
-    return !jobs.isEmpty();
+  private void openOrClose() {
+    if (!isOpen()) {
+      release(task -> true);
+    }
+    claims.loop().wake();
   }
 
-  private void finish(Outcome outcome) {
-    shared.settler().submit(outcome);
-    capacity.finished();
+  private boolean release(Predicate<Task> which) {
+    List<Task> tasks = pool.withdraw(which);
+    tasks.forEach(this::giveBack);
+    return !tasks.isEmpty();
+  }
+
+  private void giveBack(Task task) {
+    task.jobs().forEach(job -> shared.settler().submit(Outcome.of(job, Kind.RELEASE)));
+    finish(task);
+  }
+
+  private void finish(Task task) {
+    if (task.finish()) {
+      capacity.finished();
+    }
   }
 }

@@ -8,6 +8,7 @@ import dev.catbird.internal.store.Claims.Head;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Session;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,7 +42,21 @@ final class Scout implements Step {
 
   @Override
   public long run() {
-    for (Head head : database.run(this::survey)) {
+    List<Head> heads = database.run(this::survey);
+    Map<String, Hint.Restricted> restricted = new HashMap<>();
+    heads.forEach(
+        head -> {
+          if (head.hint() instanceof Hint.Restricted queue) {
+            restricted.put(queue.queue(), queue);
+          }
+        });
+    workers.forEach(
+        (name, worker) -> {
+          Hint.Restricted queue =
+              restricted.getOrDefault(name, new Hint.Restricted(name, false, false));
+          worker.restrict(queue.paused(), queue.limited());
+        });
+    for (Head head : heads) {
       if (head.suspect() && head.hint() instanceof Hint.Jobs jobs) {
         Objects.requireNonNull(workers.get(jobs.queue())).claims().suspectAt(jobs.from());
       }

@@ -3,16 +3,12 @@ package dev.catbird.internal.worker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.catbird.error.DatabaseException;
-import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
-import dev.catbird.internal.store.Batch;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Database;
-import dev.catbird.internal.store.Effects;
-import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.internal.store.Settlements;
 import dev.catbird.internal.store.Settlements.Written;
@@ -77,8 +73,8 @@ final class Settler {
   }
 
   void submit(Outcome outcome) {
-    if (outcome.job().completionCommitted()) {
-      events.completed(outcome.job());
+    if (outcome.attempt().completionCommitted()) {
+      events.completed(outcome.attempt());
       done(outcome);
     } else {
       inbox.add(outcome);
@@ -140,7 +136,7 @@ final class Settler {
     if (!SqlErrors.isContention(refusal)) {
       supervisor.report("settler", refusal);
       if (group.kind() == Kind.COMPLETE) {
-        groups.add(new Group(List.of(runner.failure(outcomes.get(0).job(), refusal))));
+        groups.add(new Group(List.of(runner.failure(outcomes.get(0).attempt(), refusal))));
         return;
       }
     }
@@ -164,7 +160,7 @@ final class Settler {
       inquire(missed);
       groups.remove();
     }
-    if (group.kind() == Kind.RETRY) {
+    if (group.kind() == Kind.RETRY || group.kind() == Kind.SNOOZE) {
       installation.wakeups().deliver(Wakeups.earliest(written.hints()));
     } else if (!written.hints().isEmpty()) {
       database.perform(session -> installation.wakeups().announce(session, written.hints()));
@@ -181,34 +177,18 @@ final class Settler {
             : database.run(s -> Settlements.endedBy(s, claims, "FAILED"));
     for (Outcome outcome : missed) {
       if (completed.contains(outcome.job().id())) {
-        events.completed(outcome.job());
+        events.completed(outcome.attempt());
       } else if (failed.contains(outcome.job().id())) {
         events.written(outcome);
       } else {
-        events.claimLost(outcome.job());
+        events.claimLost(outcome.attempt());
       }
       done(outcome);
     }
   }
 
   private void done(Outcome outcome) {
-    Effects effects = outcome.effects();
-    if (!effects.messages().isEmpty()) {
-      installation.sequencer().nudge();
-    }
-    if (effects.writtenAt() != 0) {
-      Enqueuer.wake(
-          installation.wakeups(),
-          database,
-          effects.jobs().stream().map(Batch.Entry::row).toList(),
-          effects.writtenAt());
-    }
-    if (outcome.claim().isInWorkflow() || !effects.jobs().isEmpty()) {
-      installation.wakeups().deliver(List.of(Hint.Other.WORKFLOWS));
-    } else {
-      installation.workflowWatch().ended(outcome.job().id());
-    }
-    installation.jobWatch().ended(outcome.job().id());
-    outcome.job().worker().settled(outcome.job());
+    outcome.followUp();
+    outcome.attempt().worker().settled(outcome.attempt());
   }
 }

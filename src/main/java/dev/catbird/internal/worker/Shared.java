@@ -19,5 +19,6 @@ record Shared(
     Supervisor supervisor,
     JobRunner runner,
     Settler settler,
+    ProgressWriter progress,
     AtomicLong freeBytes,
     Semaphore suspectPermit) {}

@@ -1,6 +1,7 @@
 package dev.catbird.internal.worker;
 
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Registry;
 import dev.catbird.internal.lease.Leaseholder;
 import dev.catbird.internal.lease.Part;
 import dev.catbird.internal.loop.Loop;
@@ -10,9 +11,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Cancellations;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
-import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.Settlement;
-import dev.catbird.internal.store.StoredType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,12 +21,10 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A runtime's part in jobs: a worker for each queue, and what they have in common. */
 public final class Workers implements Part {
-  private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+
   private final Installation installation;
   private final Settings settings;
   private final Database upkeep;
@@ -35,6 +32,7 @@ public final class Workers implements Part {
   private final Map<String, QueueWorker> workers = new LinkedHashMap<>();
   private final List<Loop> loops = new ArrayList<>();
   private final Loop cancels;
+  private final Loop scout;
 
   public Workers(
       Installation installation,
@@ -49,6 +47,7 @@ public final class Workers implements Part {
     JobRunner runner = new JobRunner(settings.interceptors(), events, supervisor);
     Database quick = installation.database().impatient(Duration.ofSeconds(10));
     Settler settler = new Settler(installation, quick, supervisor, events, runner);
+    ProgressWriter progress = new ProgressWriter(quick, supervisor);
     Shared shared =
         new Shared(
             installation,
@@ -56,15 +55,15 @@ public final class Workers implements Part {
             supervisor,
             runner,
             settler,
+            progress,
             Capacity.sharedBytes(),
             new Semaphore(1));
     settings.queues().forEach(q -> workers.put(q.name(), new QueueWorker(q, settings, shared)));
     this.cancels = supervisor.loop("cancellations", this::cancel);
 
     workers.values().forEach(worker -> loops.add(worker.claims().loop()));
-    loops.addAll(
-        List.of(
-            settler.loop(), cancels, supervisor.loop("scout", new Scout(upkeep, workers, onHint))));
+    this.scout = supervisor.loop("scout", new Scout(upkeep, workers, onHint));
+    loops.addAll(List.of(settler.loop(), progress.loop(), cancels, scout));
   }
 
   @Override
@@ -79,13 +78,10 @@ public final class Workers implements Part {
 
   @Override
   public void declare() {
-    List<StoredType> types =
-        settings.registrations().stream().map(r -> StoredType.of(r.type())).toList();
-    for (String moved : installation.database().run(session -> JobTypes.declare(session, types))) {
-      LOG.warn(
-          "Job type \"{}\" has moved to another queue. Jobs left on the old one need a runtime that still declares it there.",
-          moved);
-    }
+    Registry.declare(
+        installation.database(),
+        settings.queues(),
+        settings.registrations().stream().map(Registration::type).toList());
   }
 
   @Override
@@ -96,7 +92,18 @@ public final class Workers implements Part {
       workers.get(keys.queue()).claims().openKeys(true);
     } else if (hint == Hint.Other.CANCELS) {
       cancels.wake();
+    } else if (hint == Hint.Other.QUEUES) {
+      scout.wake();
     }
+  }
+
+  public void setPaused(boolean paused) {
+    workers.values().forEach(worker -> worker.setPausedHere(paused));
+  }
+
+  /** Whether no job is running or waiting to be settled. */
+  public boolean holdsNothing() {
+    return workers.values().stream().allMatch(worker -> worker.capacity().allSettled());
   }
 
   @Override
@@ -117,7 +124,7 @@ public final class Workers implements Part {
   @Override
   public boolean windDown() {
     for (QueueWorker worker : workers.values()) {
-      worker.pool().running().forEach(job -> job.stop(Outcome.of(job, Settlement.Kind.INTERRUPT)));
+      worker.running().forEach(job -> job.stop(Outcome.of(job, Settlement.Kind.INTERRUPT)));
     }
     return workers.values().stream()
         .allMatch(worker -> worker.claims().loop().hasEnded() && worker.capacity().allSettled());

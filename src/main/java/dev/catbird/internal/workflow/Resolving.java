@@ -7,6 +7,7 @@ import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Sessions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +29,10 @@ public final class Resolving implements Part {
   }
 
   /** After a cancellation on the pool, so that its consequences show with no runtime running. */
-  public static void onTheSpot(Installation installation) {
+  public static void onTheSpot(Installation installation, Sessions sessions) {
+    if (!(sessions instanceof Database)) {
+      return;
+    }
     long deadline = System.nanoTime() + MOST_ON_THE_SPOT;
     Resolver.Next next = Resolver.Next.ANOTHER_PASS;
     while (next != Resolver.Next.NOTHING && deadline - System.nanoTime() > 0) {

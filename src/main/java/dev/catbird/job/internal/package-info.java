@@ -1,4 +1,4 @@
-/** When a schedule ticks. */
+/** What declarations share with the code that stores and runs them. */
 @NullMarked
 package dev.catbird.job.internal;
 

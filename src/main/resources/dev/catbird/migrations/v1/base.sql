@@ -11,19 +11,21 @@ INSERT INTO cb_version VALUES (1);
 CREATE SEQUENCE cb_ids;
 
 -- Written once. json, not jsonb, which reorders keys and refuses an escaped NUL. Only messages
--- that were published have a topic, a key and a size.
+-- that were published have a topic, a key and a size. retries is a job's own attempts, first
+-- backoff and longest backoff, each null unless it overrides its type's.
 CREATE TABLE cb_messages (
   id         bigint PRIMARY KEY,
   created_at timestamptz NOT NULL,
   size       int,
   topic      text COLLATE "C",
   key        text COLLATE "C",
+  retries    bigint[],
   headers    json,
   payload    json NOT NULL
 );
 
--- Deduplication keys. The kind is j for a job's, scoped to its type, and m for a message's, scoped
--- to its topic.
+-- Deduplication keys. The kind is j for a job's and u for a unique key, both scoped to the job's
+-- type, and m for a message's, scoped to its topic.
 CREATE TABLE cb_keys (
   holder bigint NOT NULL,
   kind   "char" NOT NULL,

@@ -1,5 +1,10 @@
 -- Removes version 1 of Catbird's schema, and everything stored in it.
 
+DROP VIEW cb_queue_overview, cb_job_overview;
+DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
+    cb_checked_payload, cb_checked_key, cb_require;
+DROP FUNCTION cb_live_state, cb_queue_names, cb_priorities, cb_ended_types;
+
 DROP TABLE cb_schedules;
 
 DROP FUNCTION cb_send_signal, cb_signal_lock, cb_workflow_state, cb_add_waits, cb_post_news;
@@ -10,10 +15,11 @@ DROP FUNCTION cb_acknowledge, cb_sequence, cb_add_run, cb_awaiting, cb_add_messa
     cb_entry_position, cb_prefixes, cb_prefix;
 DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_positions, cb_runs, cb_unpositioned;
 
-DROP FUNCTION cb_open_keys, cb_free_keys, cb_hint_keys;
-DROP TABLE cb_key_holds, cb_key_hints;
+DROP FUNCTION cb_open_keys, cb_park_jobs, cb_free_keys, cb_hint_keys;
+DROP TABLE cb_key_holds, cb_key_hints, cb_queue_usage, cb_queues;
 
-DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_wake;
+DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_take_unique_keys, cb_wake;
+DROP TABLE cb_pulls, cb_timers, cb_progress;
 DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;
 DROP TYPE cb_final_state;
 

@@ -14,12 +14,14 @@ CREATE TABLE cb_jobs (
   may_have_run boolean NOT NULL DEFAULT false,
   blocked      boolean NOT NULL DEFAULT false,
   waits        boolean NOT NULL DEFAULT false,
+  parked       boolean NOT NULL DEFAULT false,
   queue        text COLLATE "C" NOT NULL,
   type         text COLLATE "C" NOT NULL,
   owner        bigint,
   token        bigint,
   position     bigint,
   workflow_id  bigint,
+  expires_at   timestamptz,
   key          text COLLATE "C"
 ) WITH (
   fillfactor = 45,
@@ -29,6 +31,7 @@ CREATE TABLE cb_jobs (
   vacuum_truncate = false
 );
 CREATE INDEX ON cb_jobs (queue, priority, due_at, id) WHERE NOT blocked;
+CREATE INDEX ON cb_jobs (queue, priority, due_at, id) WHERE blocked;
 
 CREATE TYPE cb_final_state AS ENUM ('COMPLETED', 'FAILED', 'CANCELLED', 'EXPIRED');
 
@@ -51,7 +54,8 @@ CREATE TABLE cb_job_results (
   key        text COLLATE "C",
   output     json
 );
-CREATE INDEX ON cb_job_results (queue, state, grouped, ended_at);
+CREATE INDEX ON cb_job_results (queue, type, state, grouped, ended_at);
+CREATE INDEX ON cb_job_results (key) WHERE key IS NOT NULL;
 
 CREATE TABLE cb_job_errors (
   job_id    bigint NOT NULL,
@@ -67,8 +71,22 @@ CREATE TABLE cb_job_types (
   name  text COLLATE "C" PRIMARY KEY,
   queue text COLLATE "C" NOT NULL,
   signal text,
-  signal_timeout bigint
+  signal_timeout bigint,
+  time_to_live bigint
 );
+
+CREATE TABLE cb_progress (job_id bigint PRIMARY KEY, fraction float8 NOT NULL, note text NOT NULL)
+WITH (fillfactor = 45);
+
+-- What is to be done to some jobs later: expire, unpark or drop them, if that still applies then.
+CREATE TABLE cb_timers (due_at timestamptz NOT NULL, action text NOT NULL, jobs bigint[] NOT NULL);
+CREATE INDEX ON cb_timers (due_at);
+
+-- Jobs that were claimed without a runtime, until when. An extension is another row.
+CREATE TABLE cb_pulls (token bigint NOT NULL, expires_at timestamptz NOT NULL, jobs bigint[] NOT NULL);
+CREATE INDEX ON cb_pulls (expires_at);
+CREATE INDEX ON cb_pulls (token);
+ALTER TABLE cb_pulls ALTER jobs SET STORAGE EXTERNAL;
 
 -- A running job's row is left alone, so the wish to cancel it stands here until its claim ends.
 CREATE TABLE cb_cancel_requests (job_id bigint PRIMARY KEY);
@@ -80,16 +98,41 @@ RETURNS void LANGUAGE sql AS $fn$
       concat_ws(' ', 'jobs', priority, cb_micros(due_at), cb_micros(cb_now()), queue))
 $fn$;
 
--- Adds jobs. An array that no job needs may be empty. A job is a duplicate where its holder is not
+-- Answers as cb_take_keys does. A unique key is held only by a job that has not started, and that
+-- job is locked, so that it cannot start before the transaction that was merged into it has ended.
+CREATE FUNCTION cb_take_unique_keys(ids bigint[], types text[], keys text[])
+RETURNS bigint[] LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $fn$
+DECLARE
+  holders bigint[] := cb_take_keys('u', ids, types, keys);
+  i int;
+BEGIN
+  FOR i IN SELECT n FROM unnest(types, keys, holders) WITH ORDINALITY AS a (type, key, holder, n)
+           WHERE a.key IS NOT NULL AND a.holder <> ids[n]
+           ORDER BY a.type COLLATE "C", a.key COLLATE "C", n LOOP
+    WHILE ids[width_bucket(holders[i], ids)] IS DISTINCT FROM holders[i] LOOP
+      PERFORM FROM cb_jobs WHERE id = holders[i] AND token IS NULL AND NOT may_have_run FOR SHARE;
+      EXIT WHEN FOUND;
+      UPDATE cb_keys SET holder = ids[i]
+      WHERE kind = 'u' AND scope = types[i] AND key = keys[i] AND holder + 0 = holders[i];
+      holders[i] := (cb_take_keys('u', ids[i:i], types[i:i], keys[i:i]))[1];
+    END LOOP;
+  END LOOP;
+  RETURN holders;
+END $fn$;
+
+-- Adds jobs. An array that no job needs may be left empty. A job is a duplicate where its holder is not
 -- its own id. A job has either a payload, or the id and position of a message that it shares.
 -- One that waits without a workflow starts its own. A compensation joins its workflow only if that
 -- fails.
 CREATE FUNCTION cb_add_jobs(
-    INOUT ids bigint[], queues text[], types text[], sizes int[], payloads bytea[],
-    headers bytea[], message_ids bigint[], positions bigint[], priorities int[], delays bigint[],
-    times bigint[], deduplication_keys text[], keys text[], workflow_ids bigint[],
-    waits boolean[], dependencies text[], signals text[], signal_timeouts bigint[],
-    any_outcomes boolean[], compensations boolean[], sender bigint, OUT holders bigint[])
+    INOUT ids bigint[], queues text[], types text[], sizes int[], payloads bytea[], sender bigint,
+    headers bytea[] DEFAULT '{}', message_ids bigint[] DEFAULT '{}', positions bigint[] DEFAULT '{}',
+    priorities int[] DEFAULT '{}', delays bigint[] DEFAULT '{}', times bigint[] DEFAULT '{}',
+    times_to_live bigint[] DEFAULT '{}', retries text[] DEFAULT '{}',
+    deduplication_keys text[] DEFAULT '{}', unique_keys text[] DEFAULT '{}', keys text[] DEFAULT '{}',
+    workflow_ids bigint[] DEFAULT '{}', waits boolean[] DEFAULT '{}', dependencies text[] DEFAULT '{}',
+    signals text[] DEFAULT '{}', signal_timeouts bigint[] DEFAULT '{}',
+    any_outcomes boolean[] DEFAULT '{}', compensations boolean[] DEFAULT '{}', OUT holders bigint[])
 LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_generic_plan AS $fn$
 DECLARE
   woken int;
@@ -102,21 +145,27 @@ BEGIN
     holders := cb_take_keys('j', ids, types, deduplication_keys);
   END IF;
 
+  IF cardinality(unique_keys) > 0 THEN
+    -- A job has one of the two keys at most, and a duplicate's holder is never its own id.
+    holders := ARRAY(SELECT CASE WHEN a.holder = a.id THEN a.twin ELSE a.holder END
+        FROM unnest(ids, holders, cb_take_unique_keys(ids, types, unique_keys)) AS a (id, holder, twin));
+  END IF;
+
   -- unnest in the select list streams; in FROM it would first copy every payload to a tuplestore.
-  INSERT INTO cb_messages (id, created_at, headers, payload)
-  SELECT a.id, cb_now(), convert_from(a.header, 'UTF8')::json, convert_from(a.payload, 'UTF8')::json
+  INSERT INTO cb_messages (id, created_at, retries, headers, payload)
+  SELECT a.id, cb_now(), a.retry::bigint[], convert_from(a.header, 'UTF8')::json, convert_from(a.payload, 'UTF8')::json
   FROM (SELECT unnest(ids) AS id, unnest(holders) AS holder,
-               unnest(headers) AS header, unnest(payloads) AS payload) a
+               unnest(retries) AS retry, unnest(headers) AS header, unnest(payloads) AS payload) a
   WHERE a.id = a.holder AND a.payload IS NOT NULL;
 
   WITH added AS (
     INSERT INTO cb_jobs
         (id, message_id, due_at, priority, payload_size, blocked, waits, queue, type, position, key,
-         workflow_id)
+         expires_at, workflow_id)
     SELECT a.id, coalesce(a.message_id, a.id),
            coalesce(cb_time(a.at), cb_now() + cb_interval(a.delay), cb_now()),
            coalesce(a.priority, 0), a.size, a.key IS NOT NULL OR a.waits IS TRUE, a.waits IS TRUE,
-           a.queue, a.type, a.position, a.key,
+           a.queue, a.type, a.position, a.key, cb_now() + cb_interval(a.time_to_live),
            CASE WHEN a.compensation IS NULL
                 THEN coalesce(a.workflow_id, CASE WHEN a.waits THEN a.id END) END
     FROM (SELECT unnest(ids) AS id, unnest(holders) AS holder, unnest(queues) AS queue,
@@ -124,7 +173,7 @@ BEGIN
                  unnest(positions) AS position, unnest(priorities) AS priority,
                  unnest(delays) AS delay, unnest(times) AS at, unnest(keys) AS key,
                  unnest(workflow_ids) AS workflow_id, unnest(waits) AS waits,
-                 unnest(compensations) AS compensation) a
+                 unnest(compensations) AS compensation, unnest(times_to_live) AS time_to_live) a
     WHERE a.id = a.holder
     RETURNING queue, priority, due_at, blocked)
   SELECT count(cb_wake(sender, l.queue, l.priority, l.due_at)) INTO woken
@@ -133,6 +182,15 @@ BEGIN
 
   IF cardinality(keys) > 0 THEN
     PERFORM cb_hint_keys(queues, keys, sender);
+    IF cardinality(delays) + cardinality(times) + cardinality(waits) > 0 THEN
+      PERFORM cb_park_jobs(ids);
+    END IF;
+  END IF;
+  IF cardinality(times_to_live) > 0 THEN
+    INSERT INTO cb_timers
+    SELECT cb_now() + cb_interval(a.time_to_live), 'expire', array_agg(a.id)
+    FROM unnest(ids, times_to_live) AS a (id, time_to_live)
+    WHERE a.time_to_live IS NOT NULL GROUP BY a.time_to_live;
   END IF;
   IF cardinality(waits) > 0 OR workflow_ids[1] = ids[1] THEN
     PERFORM cb_add_waits(ids, holders, queues, workflow_ids, waits, dependencies, signals,
@@ -202,60 +260,4 @@ BEGIN
                          CASE WHEN tokens[1] = 0 THEN 0 END);
   END IF;
   RETURN ended;
-END $fn$;
-
--- Makes jobs that ended without completing due now, with a full set of attempts, and says how many
--- it did. One that never got past its wait waits again.
-CREATE FUNCTION cb_retry_jobs(ids bigint[]) RETURNS int LANGUAGE plpgsql AS $fn$
-DECLARE
-  job cb_jobs;
-  revived int := 0;
-BEGIN
-  FOR job IN
-    WITH r AS (
-      DELETE FROM cb_job_results WHERE id = ANY (ids) AND (state <> 'COMPLETED') IS TRUE
-      RETURNING *, EXISTS (SELECT FROM cb_waits WHERE job_id = id AND NOT satisfied) AS waits)
-    INSERT INTO cb_jobs (
-        id, message_id, due_at, priority, payload_size, may_have_run, blocked, waits, queue, type,
-        position, workflow_id, key)
-    SELECT id, message_id, cb_now(), priority,
-           (SELECT octet_length(payload::text) FROM cb_messages m WHERE m.id = r.message_id),
-           NOT waits, key IS NOT NULL OR waits, waits, queue, type, position, workflow_id, key
-    FROM r
-    RETURNING *
-  LOOP
-    revived := revived + 1;
-    DELETE FROM cb_cancel_requests WHERE job_id = job.id;
-    IF job.waits THEN
-      UPDATE cb_waits SET watching = job_id, deadline = NULL, ended_by = NULL WHERE job_id = job.id;
-      PERFORM cb_post_news(ARRAY[job.workflow_id], ARRAY[job.id], 0);
-    END IF;
-    IF job.key IS NOT NULL THEN
-      PERFORM cb_free_keys(ARRAY[job.id], ARRAY[job.queue], ARRAY[job.key]);
-    ELSIF NOT job.waits THEN
-      PERFORM cb_wake(0, job.queue, job.priority, job.due_at);
-    END IF;
-  END LOOP;
-  RETURN revived;
-END $fn$;
-
--- Ends a job that waits, asks a running one to stop, or gives up on one that has failed.
-CREATE FUNCTION cb_cancel_job(job bigint) RETURNS boolean LANGUAGE plpgsql AS $fn$
-DECLARE
-  r cb_job_results;
-BEGIN
-  IF cardinality(cb_end_jobs(ARRAY[job], ARRAY[0::bigint], 'CANCELLED', 0, false)) > 0 THEN
-    RETURN true;
-  END IF;
-  IF EXISTS (SELECT FROM cb_jobs WHERE id = job) THEN
-    INSERT INTO cb_cancel_requests VALUES (job) ON CONFLICT DO NOTHING;
-    PERFORM cb_notify(0, 'cancels');
-    RETURN true;
-  END IF;
-  UPDATE cb_job_results SET state = 'CANCELLED', ended_at = cb_now()
-  WHERE id = job AND state = 'FAILED' RETURNING * INTO r;
-  IF r.key IS NOT NULL THEN
-    PERFORM cb_free_keys(ARRAY[job], ARRAY[r.queue], ARRAY[r.key]);
-  END IF;
-  RETURN r.id IS NOT NULL;
 END $fn$;

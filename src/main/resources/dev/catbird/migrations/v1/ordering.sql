@@ -1,8 +1,30 @@
--- Ordering keys. A job with a key is inserted blocked, and no key is ever locked: whatever changes
--- a key commits a hint with that change, and one gate at a time opens the first job of each hinted
--- key. So no transaction waits for another, and no wake-up is lost.
+-- Keys that limit how many jobs run at once. The first letter says which kind: o for ordering and
+-- u for unique keys, which let one job through, and c for concurrency keys, which let through as
+-- many as the queue allows. A job with a key is inserted blocked, and no key is ever locked:
+-- whatever changes a key commits a hint with that change, and one gate at a time opens the first
+-- jobs of each hinted key. So no transaction waits for another, and no wake-up is lost.
 
-CREATE INDEX ON cb_jobs (queue, key, blocked, id) WHERE key IS NOT NULL;
+CREATE INDEX ON cb_jobs (queue, key, parked, blocked, id) WHERE key IS NOT NULL;
+
+-- Limits are global concurrency, concurrency per key, rate, and the rate's period in microseconds,
+-- each null if there is none. Those that were set at run time replace the declared ones.
+CREATE TABLE cb_queues (
+  name     text COLLATE "C" PRIMARY KEY,
+  paused   boolean NOT NULL DEFAULT false,
+  declared bigint[],
+  override bigint[],
+  limits   bigint[] GENERATED ALWAYS AS (coalesce(override, declared)) STORED
+);
+
+-- What a limited queue has handed out. Its claims lock this row, and so come one at a time. A job
+-- counts as running for as long as its row in cb_jobs is claimed, so no ending has to return a slot.
+CREATE TABLE cb_queue_usage (
+  name   text COLLATE "C" PRIMARY KEY,
+  jobs   bigint[] NOT NULL DEFAULT '{}',
+  times  bigint[] NOT NULL DEFAULT '{}',
+  counts bigint[] NOT NULL DEFAULT '{}'
+) WITH (fillfactor = 20);
+ALTER TABLE cb_queue_usage ALTER jobs SET STORAGE EXTERNAL;
 
 CREATE TABLE cb_key_hints (
   id    bigint GENERATED ALWAYS AS IDENTITY,
@@ -46,6 +68,24 @@ BEGIN
   PERFORM cb_hint_keys(queues, keys, 0);
 END $fn$;
 
+-- Puts unclaimed jobs with a concurrency key back behind the gate. One that cannot run yet is
+-- parked, out of the gate's sight, so that it takes none of its key's places.
+CREATE FUNCTION cb_park_jobs(ids bigint[]) RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off AS $fn$
+DECLARE
+  queues text[];
+  keys text[];
+BEGIN
+  WITH moved AS (
+    UPDATE cb_jobs SET blocked = true, parked = waits OR due_at > cb_now()
+    WHERE id = ANY (ids) AND token IS NULL AND coalesce(key, '') ^@ 'c'
+    RETURNING id, queue, key, due_at, parked AND NOT waits AS timed),
+  timers AS (
+    INSERT INTO cb_timers SELECT due_at, 'unpark', array_agg(id) FROM moved WHERE timed GROUP BY due_at)
+  SELECT array_agg(queue), array_agg(key) INTO queues, keys FROM moved;
+  PERFORM cb_hint_keys(queues, keys, 0);
+END $fn$;
+
 -- The gate. Answers with a row for each lane in which jobs were opened, and with a row of nulls if
 -- it should be run again. Only for Catbird's own transactions, at READ COMMITTED.
 CREATE FUNCTION cb_open_keys(of_queue text)
@@ -53,6 +93,7 @@ RETURNS TABLE (lane int, first_due_at timestamptz) LANGUAGE plpgsql AS $fn$
 DECLARE
   hinted text[];
   amount int;
+  per_key bigint := (SELECT limits[2] FROM cb_queues WHERE name = of_queue);
 BEGIN
   IF NOT pg_try_advisory_xact_lock($$cb_key_hints$$::regclass::oid::int, hashtext(of_queue)) THEN
     RETURN NEXT;
@@ -76,24 +117,25 @@ BEGIN
   END IF;
 
   -- A statement of its own, so that it sees everything that the hints it took were committed with.
-  -- A job that is open already sorts first, and so keeps its key closed.
+  -- Jobs that are open already sort first, and so use up their key's places.
   RETURN QUERY
   WITH head AS MATERIALIZED (
-    SELECT first.id, k.key FROM unnest(hinted) AS k (key),
-    LATERAL (SELECT id, blocked, waits FROM cb_jobs WHERE queue = of_queue AND key = k.key
-             ORDER BY blocked, id LIMIT 1) first
+    SELECT first.ctid, k.key FROM unnest(hinted) AS k (key),
+    LATERAL (SELECT ctid, blocked, waits FROM cb_jobs
+             WHERE queue = of_queue AND key = k.key AND NOT parked
+             ORDER BY parked, blocked, id LIMIT CASE WHEN k.key ^@ 'c' THEN per_key ELSE 1 END) first
     WHERE first.blocked AND NOT first.waits AND (
       NOT EXISTS (SELECT FROM cb_key_holds WHERE queue = of_queue)
       OR (SELECT job_id FROM cb_key_holds WHERE queue = of_queue AND key = k.key) IS NULL)),
   opened AS (
     UPDATE cb_jobs SET blocked = false, due_at = greatest(due_at, cb_now())
-    WHERE id = ANY (ARRAY(
-      SELECT id FROM cb_jobs WHERE id = ANY (ARRAY(SELECT id FROM head)) FOR UPDATE SKIP LOCKED))
+    WHERE ctid = ANY (ARRAY(
+      SELECT ctid FROM cb_jobs WHERE ctid = ANY (ARRAY(SELECT ctid FROM head)) FOR UPDATE SKIP LOCKED))
     RETURNING key, priority, due_at),
   skipped AS (
     INSERT INTO cb_key_hints (queue, size, keys)
     SELECT of_queue, count(*), array_agg(key)
-    FROM (SELECT key COLLATE "C" FROM head EXCEPT SELECT key FROM opened) s
+    FROM (SELECT key COLLATE "C" FROM head EXCEPT ALL SELECT key FROM opened) s
     WHERE (SELECT count(*) FROM head) > (SELECT count(*) FROM opened)
     HAVING count(*) > 0)
   SELECT priority, min(due_at) FROM opened GROUP BY priority;

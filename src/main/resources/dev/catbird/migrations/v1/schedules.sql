@@ -1,5 +1,6 @@
 -- Schedules. A tick's job is added in the transaction that advances next_at. A declared schedule
--- ticks only in runtimes that declare it. Durations are microseconds.
+-- ticks only in runtimes that declare it. Durations are microseconds. job has the type and the
+-- options of the job to enqueue.
 CREATE TABLE cb_schedules (
   name           text COLLATE "C" PRIMARY KEY,
   next_at        timestamptz NOT NULL,
@@ -11,12 +12,7 @@ CREATE TABLE cb_schedules (
   every          bigint,
   missed         text NOT NULL,
   overlap        text NOT NULL,
-  queue          text NOT NULL,
-  type           text NOT NULL,
-  priority       int NOT NULL,
-  key            text,
-  signal         text,
-  signal_timeout bigint,
+  job            json NOT NULL,
   headers        json,
   payload        json NOT NULL
 ) WITH (fillfactor = 70);

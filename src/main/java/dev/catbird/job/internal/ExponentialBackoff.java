@@ -1,9 +1,11 @@
-package dev.catbird.job;
+package dev.catbird.job.internal;
 
+import dev.catbird.job.Backoff;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
-record ExponentialBackoff(Duration first, Duration max) implements Backoff {
+/** Doubles from the first delay to the longest, with jitter. */
+public record ExponentialBackoff(Duration first, Duration max) implements Backoff {
   @Override
   public Duration delayAfter(int attempt) {
     double nominal =

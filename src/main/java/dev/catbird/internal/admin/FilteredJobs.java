@@ -1,0 +1,159 @@
+package dev.catbird.internal.admin;
+
+import dev.catbird.error.internal.Require;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.store.JobChanges;
+import dev.catbird.internal.store.JobSearch;
+import dev.catbird.internal.store.JobSearch.Key;
+import dev.catbird.internal.store.JobStatuses;
+import dev.catbird.internal.store.Micros;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.workflow.Resolving;
+import dev.catbird.job.Count;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobPage;
+import dev.catbird.job.JobState;
+import dev.catbird.job.JobStatus;
+import dev.catbird.job.Jobs;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToIntBiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that a filter matches, on the pool or in the caller's transaction. */
+public record FilteredJobs(Installation installation, Sessions sessions, JobFilter filter)
+    implements Jobs {
+  private static final int BATCH = 1000;
+  private static final Pattern PAGE_KEY = Pattern.compile("(-?\\d{1,18})_(\\d{1,18})");
+  private static final Set<JobState> UNCLAIMED =
+      EnumSet.of(JobState.WAITING, JobState.SCHEDULED, JobState.READY);
+  private static final Set<JobState> RETRIABLE =
+      EnumSet.of(JobState.FAILED, JobState.CANCELLED, JobState.EXPIRED);
+
+  @Override
+  public JobPage list(int limit) {
+    return page(limit, null);
+  }
+
+  @Override
+  public JobPage list(int limit, String after) {
+    Matcher key = PAGE_KEY.matcher(Require.present("The page's key", after));
+    if (!key.matches()) {
+      throw new IllegalArgumentException("That is not a key which an earlier page gave as next().");
+    }
+    return page(limit, new Key(Long.parseLong(key.group(1)), Long.parseLong(key.group(2))));
+  }
+
+  @Override
+  public Count count() {
+    return sessions.run(session -> JobSearch.count(session, filter));
+  }
+
+  @Override
+  public long retry() {
+    return change(RETRIABLE, (session, ids) -> JobChanges.retryAll(session, ids).size());
+  }
+
+  @Override
+  public long retryFirst() {
+    return change(
+        RETRIABLE,
+        (session, ids) -> JobChanges.toFront(session, JobChanges.retryAll(session, ids)));
+  }
+
+  @Override
+  public long runNow() {
+    return change(EnumSet.of(JobState.WAITING, JobState.SCHEDULED), JobChanges::runNow);
+  }
+
+  @Override
+  public long reschedule(Instant time) {
+    Require.time("The time", time);
+    // Those that were moved turn up again at their new time, and are not to be counted twice.
+
+    return change(
+        UNCLAIMED,
+        key -> key.time() != Micros.of(time),
+        (session, ids) -> JobChanges.reschedule(session, ids, time));
+  }
+
+  @Override
+  public long cancel() {
+    Set<JobState> live = EnumSet.range(JobState.WAITING, JobState.RUNNING);
+    live.add(JobState.FAILED);
+    return resolved(change(live, JobChanges::cancelAll));
+  }
+
+  @Override
+  public long purge() {
+    // Live jobs first, so that the workflows which that ends can go in the second round.
+    long removed =
+        resolved(change(EnumSet.range(JobState.WAITING, JobState.RUNNING), JobChanges::purge));
+    return removed + change(EnumSet.range(JobState.COMPLETED, JobState.EXPIRED), JobChanges::purge);
+  }
+
+  private JobPage page(int limit, @Nullable Key after) {
+    Require.between("The limit", limit, 1, BATCH);
+    return sessions.run(
+        session -> {
+          List<Key> found = JobSearch.find(session, filter, after, limit + 1, false);
+          List<Key> keys = found.subList(0, Math.min(limit, found.size()));
+          Map<Long, JobStatus> byId = new HashMap<>();
+          JobStatuses.read(session, installation.payloads(), keys.stream().map(Key::id).toList())
+              .forEach(job -> byId.put(job.id(), job));
+          // A job may have moved on between the two statements.
+          List<JobStatus> jobs =
+              keys.stream()
+                  .map(key -> byId.get(key.id()))
+                  .filter(job -> job != null && filter.states().contains(job.state()))
+                  .toList();
+          return new JobPage(
+              jobs,
+              found.size() > limit
+                  ? Optional.of(keys.get(limit - 1)).map(last -> last.time() + "_" + last.id())
+                  : Optional.empty());
+        });
+  }
+
+  private long change(Set<JobState> allowed, ToIntBiFunction<Session, List<Long>> change) {
+    return change(allowed, key -> true, change);
+  }
+
+  private long change(
+      Set<JobState> allowed, Predicate<Key> wanted, ToIntBiFunction<Session, List<Long>> change) {
+    JobState[] states = filter.states().stream().filter(allowed::contains).toArray(JobState[]::new);
+    if (states.length == 0) {
+      return 0;
+    }
+    // Newest first: so a job that is retried and fails again meanwhile lies behind, not ahead.
+    JobFilter narrowed = filter.withState(states[0], states).withNewestFirst();
+    long changed = 0;
+    for (List<Key> keys = next(narrowed, null);
+        !keys.isEmpty();
+        keys = next(narrowed, keys.get(keys.size() - 1))) {
+      List<Long> ids = keys.stream().filter(wanted).map(Key::id).toList();
+      changed += sessions.atomically(session -> change.applyAsInt(session, ids));
+    }
+    return changed;
+  }
+
+  private List<Key> next(JobFilter narrowed, @Nullable Key after) {
+    // Looking everywhere for running jobs is a scan, so it is done only where they alone are meant.
+    boolean thorough = narrowed.states().equals(Set.of(JobState.RUNNING));
+    return sessions.run(session -> JobSearch.find(session, narrowed, after, BATCH, thorough));
+  }
+
+  private long resolved(long count) {
+    Resolving.onTheSpot(installation, sessions);
+    return count;
+  }
+}

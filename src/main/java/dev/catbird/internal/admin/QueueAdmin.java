@@ -1,0 +1,122 @@
+package dev.catbird.internal.admin;
+
+import dev.catbird.error.AwaitTimeoutException;
+import dev.catbird.error.internal.Require;
+import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Interrupts;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobSearch;
+import dev.catbird.internal.store.Micros;
+import dev.catbird.internal.store.QueueFacts;
+import dev.catbird.internal.store.QueueSettings;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.job.Count;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobState;
+import dev.catbird.job.Limits;
+import dev.catbird.job.Queue;
+import dev.catbird.job.QueueStatus;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What operators ask of queues and do to them, on the pool or in their transaction. */
+public record QueueAdmin(Installation installation, Sessions sessions) {
+  private static final long POLL_MILLIS = 25;
+
+  private record Status(
+      String name,
+      boolean isPaused,
+      Limits limits,
+      Map<JobState, Count> counts,
+      Optional<Duration> oldestReadyAge,
+      Count completedInLastMinute,
+      Count failedInLastMinute,
+      List<String> processes)
+      implements QueueStatus {}
+
+  public List<QueueStatus> list() {
+    return sessions.run(
+        session -> QueueFacts.names(session).stream().map(name -> status(session, name)).toList());
+  }
+
+  public QueueStatus status(Queue queue) {
+    return sessions.run(session -> status(session, name(queue)));
+  }
+
+  public boolean setPaused(Queue queue, boolean paused) {
+    return changed(
+        sessions.atomically(session -> QueueSettings.setPaused(session, name(queue), paused)));
+  }
+
+  public boolean override(Queue queue, @Nullable Limits limits) {
+    return changed(
+        sessions.atomically(session -> QueueSettings.override(session, name(queue), limits)));
+  }
+
+  public long drop(Queue queue) {
+    long removed =
+        new FilteredJobs(installation, sessions, JobFilter.all().withQueue(name(queue))).purge();
+    sessions.perform(session -> QueueSettings.drop(session, queue.name()));
+    return removed;
+  }
+
+  public void awaitNoneRunning(Queue queue, Duration timeout) {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    JobFilter running = JobFilter.all().withQueue(name(queue)).withState(JobState.RUNNING);
+    // A claim that began before the pause may commit just after it, so the first look comes late.
+    do {
+      Interrupts.unchecked("waiting for running jobs", () -> Thread.sleep(POLL_MILLIS));
+      if (sessions.run(session -> JobSearch.find(session, running, null, 1, true)).isEmpty()) {
+        return;
+      }
+    } while (deadline - System.nanoTime() > 0);
+    throw new AwaitTimeoutException(
+        "%s is paused, but jobs were still running after %s.".formatted(queue, timeout));
+  }
+
+  private boolean changed(boolean changed) {
+    installation.wakeups().deliver(List.of(Hint.Other.QUEUES));
+    return changed;
+  }
+
+  private static String name(Queue queue) {
+    return Require.present("The queue", queue).name();
+  }
+
+  private static QueueStatus status(Session session, String name) {
+    JobFilter all = JobFilter.all().withQueue(name);
+    Map<JobState, Count> counts = new EnumMap<>(JobState.class);
+    for (JobState state : JobState.values()) {
+      counts.put(state, JobSearch.count(session, all.withState(state)));
+    }
+    // Running jobs are looked for only so far into a backlog.
+    boolean shallow = Objects.requireNonNull(counts.get(JobState.READY)).exact();
+    counts.computeIfPresent(
+        JobState.RUNNING, (state, count) -> new Count(count.value(), count.exact() && shallow));
+    List<JobSearch.Key> oldest =
+        JobSearch.find(session, all.withState(JobState.READY), null, 1, false);
+    QueueFacts.Facts facts = QueueFacts.read(session, name);
+    JobFilter recent = all.withTimeFrom(facts.now().minusSeconds(60));
+    QueueSettings.Row settings =
+        QueueSettings.read(session, name)
+            .orElse(new QueueSettings.Row(false, Limits.none(), Limits.none()));
+    return new Status(
+        name,
+        settings.paused(),
+        settings.limits(),
+        Collections.unmodifiableMap(counts),
+        oldest.stream()
+            .findFirst()
+            .map(key -> Duration.between(Micros.toInstant(key.time()), facts.now())),
+        JobSearch.count(session, recent.withState(JobState.COMPLETED)),
+        JobSearch.count(session, recent.withState(JobState.FAILED)),
+        facts.processes());
+  }
+}

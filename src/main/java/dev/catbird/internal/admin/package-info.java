@@ -1,0 +1,5 @@
+/** What operators do to jobs and queues. */
+@NullMarked
+package dev.catbird.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

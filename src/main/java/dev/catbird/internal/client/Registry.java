@@ -1,0 +1,51 @@
+package dev.catbird.internal.client;
+
+import dev.catbird.internal.store.JobTypes;
+import dev.catbird.internal.store.QueueSettings;
+import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.StoredType;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Stores what code has declared, for SQL, for callers who know only names, and for limits. */
+public final class Registry {
+  private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
+
+  private Registry() {}
+
+  public static void declare(
+      Sessions sessions, List<Queue> queues, List<? extends JobType<?>> types) {
+    List<StoredType> stored = types.stream().map(StoredType::of).distinct().toList();
+    for (String moved : sessions.run(session -> JobTypes.declare(session, stored))) {
+      LOG.warn(
+          "Job type \"{}\" has moved to another queue. Jobs left on the old one need a runtime that still declares it there.",
+          moved);
+    }
+    for (JobType<?> type : types) {
+      if (!type.formerNames().isEmpty()) {
+        sessions.perform(session -> JobTypes.inheritKeys(session, type));
+      }
+    }
+    Map<String, QueueSettings.Row> before = sessions.run(QueueSettings::all);
+    for (Queue queue : queues) {
+      QueueSettings.Row row = before.get(queue.name());
+      if (row == null || !row.declared().equals(queue.limits())) {
+        sessions.atomically(session -> QueueSettings.declare(session, queue));
+      }
+    }
+  }
+
+  /** Whether this type and its queue are stored as they are declared. It only reads. */
+  public static boolean isDeclared(Session session, JobType<?> type) {
+    return JobTypes.find(session, type.name()).equals(Optional.of(StoredType.of(type)))
+        && QueueSettings.read(session, type.queue().name())
+            .filter(row -> row.declared().equals(type.queue().limits()))
+            .isPresent();
+  }
+}

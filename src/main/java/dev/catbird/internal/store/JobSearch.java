@@ -1,0 +1,234 @@
+package dev.catbird.internal.store;
+
+import dev.catbird.job.Count;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobState;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the jobs that a filter matches. With an id, a workflow or a key, those give the candidates.
+ * Otherwise each run of an index that the filter touches gives its first few, and those are merged:
+ * so the cost follows the number of queues, types and priorities, not of jobs.
+ */
+public final class JobSearch {
+  public static final int EXACT_UP_TO = 10_000;
+
+  /**
+   * Claims are not indexed, and lie at the heads of lanes: so far into each are they looked for.
+   */
+  private static final int RUNNING_WINDOW = 10_000;
+
+  private static final int SAMPLED_PAGES = 200;
+
+  private static final String ARGUMENTS =
+      """
+      WITH a AS NOT MATERIALIZED (
+        SELECT ?::text[] AS states, nullif(?::text, '') AS queue, nullif(?::text, '') AS type,
+               cb_time(?) AS first, cb_time(?) AS last, cb_time(?) AS after_time,
+               ?::bigint AS after_id, ?::int AS amount, ?::int AS running_window)
+      """;
+
+  private static final String LIVE_MATCHES =
+      """
+      cb_live_state(token, blocked, waits, parked, due_at) = ANY (a.states)
+      AND coalesce(j.type = a.type, true)""";
+
+  private static final String PAST_KEY = "(time, id) {after} (a.after_time, a.after_id)";
+
+  private static final String BY_RUNS =
+      ARGUMENTS
+          + """
+          , q AS MATERIALIZED (
+            SELECT queue FROM a WHERE queue IS NOT NULL
+            UNION ALL SELECT cb_queue_names() FROM a WHERE queue IS NULL)
+          SELECT found.* FROM (
+            SELECT r.* FROM a, q, cb_ended_types(q.queue) AS t (type),
+              unnest(enum_range(NULL::cb_final_state)) AS s (state), unnest('{f,t}'::boolean[]) AS g (grouped),
+            LATERAL (
+              SELECT * FROM (
+                SELECT id, ended_at AS time FROM cb_job_results
+                WHERE queue = q.queue AND type = t.type AND state = s.state AND grouped = g.grouped
+                  AND ended_at BETWEEN a.first AND a.last) run
+              WHERE s.state::text = ANY (a.states) AND coalesce(t.type = a.type, true) AND %2$s
+              {order} LIMIT a.amount) r
+            UNION ALL
+            SELECT r.* FROM a, q, cb_priorities(q.queue) AS p (priority),
+            LATERAL (
+              (SELECT * FROM (
+                 SELECT id, due_at AS time FROM cb_jobs j
+                 WHERE queue = q.queue AND priority = p.priority AND NOT blocked AND token IS NULL
+                   AND due_at >= greatest(a.first, CASE WHEN 'READY' <> ALL (a.states) THEN cb_now() END)
+                   AND due_at <= least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END)
+                   AND %1$s) run
+               WHERE a.states && '{READY,SCHEDULED}' AND %2$s {order} LIMIT a.amount)
+              UNION ALL
+              (SELECT * FROM (
+                 SELECT id, due_at AS time FROM (
+                   SELECT * FROM cb_jobs
+                   WHERE queue = q.queue AND priority = p.priority AND NOT blocked AND due_at <= cb_now()
+                   ORDER BY due_at, id LIMIT a.running_window) j
+                 WHERE token IS NOT NULL AND due_at BETWEEN a.first AND a.last AND %1$s) run
+               WHERE 'RUNNING' = ANY (a.states) AND %2$s {order} LIMIT a.amount)
+              UNION ALL
+              (SELECT * FROM (
+                 SELECT id, due_at AS time FROM cb_jobs j
+                 WHERE queue = q.queue AND priority = p.priority AND blocked
+                   AND due_at >= greatest(a.first, CASE WHEN 'WAITING' <> ALL (a.states) THEN cb_now() END)
+                   AND due_at <= a.last AND %1$s) run
+               WHERE a.states && '{WAITING,SCHEDULED}' AND %2$s {order} LIMIT a.amount)) r) found
+          {order} LIMIT (SELECT amount FROM a)"""
+              .formatted(LIVE_MATCHES, PAST_KEY);
+
+  // IS TRUE keeps the planner from reaching for another index than the one meant.
+  private static final String LIVE =
+      "coalesce(j.queue = a.queue, true) AND (due_at BETWEEN a.first AND a.last) IS TRUE AND "
+          + LIVE_MATCHES;
+
+  private static final String ENDED =
+      """
+      coalesce(j.queue = a.queue, true) AND coalesce(j.type = a.type, true)
+      AND state::text = ANY (a.states) AND (ended_at BETWEEN a.first AND a.last) IS TRUE""";
+
+  private static final String BY_CANDIDATES =
+      ARGUMENTS
+          + """
+          , b AS MATERIALIZED (SELECT ?::bigint AS id, ?::bigint AS workflow, ?::text AS key),
+          scopes AS (
+            WITH RECURSIVE s AS (
+              SELECT kind, '' COLLATE "C" AS scope FROM unnest('{j,u}'::"char"[]) AS kind
+              UNION ALL
+              SELECT kind, (SELECT min(scope) FROM cb_keys k WHERE k.kind = s.kind AND k.scope > s.scope)
+              FROM s WHERE scope IS NOT NULL)
+            SELECT * FROM s),
+          keyed AS MATERIALIZED (
+            SELECT (SELECT holder FROM cb_keys k
+                    WHERE k.kind = scopes.kind AND k.scope = scopes.scope AND k.key = b.key) AS id
+            FROM b, scopes WHERE b.key <> ''
+            UNION
+            SELECT j.id FROM b, unnest(ARRAY['o' || b.key, 'c' || b.key]) AS k (key), LATERAL (
+              SELECT id FROM cb_job_results WHERE key = k.key
+              UNION ALL
+              SELECT l.id FROM cb_queue_names() AS q (queue), LATERAL (
+                SELECT id FROM cb_jobs WHERE queue = q.queue AND key = k.key OFFSET 0) l) j
+            WHERE b.key <> ''),
+          candidates AS MATERIALIZED (
+            SELECT CASE WHEN b.id <> 0 THEN ARRAY[b.id]
+                        WHEN b.workflow <> 0 THEN b.workflow || ARRAY(
+                          SELECT id FROM cb_jobs WHERE workflow_id = b.workflow UNION ALL
+                          SELECT id FROM cb_job_results WHERE workflow_id = b.workflow)
+                        ELSE ARRAY(SELECT id FROM keyed) END AS ids
+            FROM b)
+          SELECT id, time FROM a, (
+            SELECT id, due_at AS time, workflow_id FROM a, cb_jobs j
+            WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND %s
+            UNION ALL
+            SELECT id, ended_at, workflow_id FROM a, cb_job_results j
+            WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND %s) found
+          WHERE %s AND (SELECT workflow FROM b) IN (0, coalesce(workflow_id, id))
+            AND ((SELECT key FROM b) = '' OR id IN (SELECT id FROM keyed))
+          {order} LIMIT (SELECT amount FROM a)"""
+              .formatted(LIVE, ENDED, PAST_KEY);
+
+  private static final String SAMPLE =
+      ARGUMENTS
+          + """
+          , share AS MATERIALIZED (
+            SELECT least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_jobs$$))) AS live,
+                   least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$))) AS ended)
+          SELECT ((SELECT count(*) FROM a, cb_jobs j TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share))
+                   WHERE %2$s) / live
+                + (SELECT count(*) FROM a, cb_job_results j TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share))
+                   WHERE %3$s) / ended)::bigint
+          FROM share"""
+              .formatted(SAMPLED_PAGES, LIVE, ENDED);
+
+  private static final long END_OF_TIME = Micros.of(Instant.parse("+10000-01-02T00:00:00Z"));
+
+  /** The two statements, for one order. Without an order the first LIMIT ends the search. */
+  private enum Order {
+    OLDEST_FIRST("ORDER BY time, id", ">"),
+    NEWEST_FIRST("ORDER BY time DESC, id DESC", "<"),
+    ANY("", ">");
+
+    private final String byRuns;
+    private final String byCandidates;
+
+    Order(String order, String after) {
+      UnaryOperator<String> fill = sql -> sql.replace("{order}", order).replace("{after}", after);
+      this.byRuns = fill.apply(BY_RUNS);
+      this.byCandidates = fill.apply(BY_CANDIDATES);
+    }
+  }
+
+  /** A job's place in a list. {@code time} is in microseconds. */
+  public record Key(long time, long id) {}
+
+  private JobSearch() {}
+
+  /** The next matches in the filter's order. {@code thorough} finds running jobs however deep. */
+  public static List<Key> find(
+      Session session, JobFilter filter, @Nullable Key after, int limit, boolean thorough) {
+    Order order = filter.isNewestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
+    return session.list(
+        hasCandidates(filter) ? order.byCandidates : order.byRuns,
+        row -> new Key(Micros.of(Columns.readTime(row, 2)), row.getLong(1)),
+        arguments(filter, order, after, limit, thorough));
+  }
+
+  public static Count count(Session session, JobFilter filter) {
+    boolean narrow = hasCandidates(filter);
+    Object[] arguments =
+        arguments(filter, Order.ANY, null, narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1, false);
+    long found =
+        session
+            .longs(
+                "SELECT count(*) FROM ("
+                    + (narrow ? Order.ANY.byCandidates : Order.ANY.byRuns)
+                    + ") matches",
+                arguments)
+            .get(0);
+    return narrow || found <= EXACT_UP_TO
+        ? new Count(found, true)
+        : new Count(Math.max(found, session.longs(SAMPLE, arguments).get(0)), false);
+  }
+
+  private static boolean hasCandidates(JobFilter filter) {
+    return filter.id().isPresent() || filter.workflow().isPresent() || filter.key().isPresent();
+  }
+
+  private static Object[] arguments(
+      JobFilter filter, Order order, @Nullable Key after, int limit, boolean thorough) {
+    boolean back = order == Order.NEWEST_FIRST;
+    Key key =
+        Objects.requireNonNullElse(after, new Key(back ? END_OF_TIME : -END_OF_TIME / 1000, 0));
+    long first = filter.timeFrom().map(Micros::of).orElse(-END_OF_TIME / 1000);
+    long last = filter.timeBefore().map(time -> Micros.of(time) - 1).orElse(END_OF_TIME);
+    List<Object> arguments =
+        new ArrayList<>(
+            List.of(
+                Columns.texts(filter.states(), JobState::name),
+                filter.queue().orElse(""),
+                filter.type().orElse(""),
+                back ? first : Math.max(first, key.time()),
+                back ? Math.min(last, key.time()) : last,
+                key.time(),
+                key.id(),
+                limit,
+                thorough ? Integer.MAX_VALUE : RUNNING_WINDOW));
+    if (hasCandidates(filter)) {
+      // No job has the id 0, which here means none was asked for; so one that is, becomes -1.
+      UnaryOperator<Long> asked = id -> id == 0 ? -1 : id;
+      arguments.addAll(
+          List.of(
+              filter.id().map(asked).orElse(0L),
+              filter.workflow().map(asked).orElse(0L),
+              filter.key().orElse("")));
+    }
+    return arguments.toArray();
+  }
+}

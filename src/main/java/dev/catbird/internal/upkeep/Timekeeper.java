@@ -1,0 +1,38 @@
+package dev.catbird.internal.upkeep;
+
+import dev.catbird.internal.lease.Part;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Step;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Pulls;
+import dev.catbird.internal.store.Timers;
+import java.util.List;
+
+/** A runtime's part in timers and lapsed pull claims, of any queue. The scout says when. */
+public final class Timekeeper implements Part {
+  private final Loop loop;
+
+  public Timekeeper(Database database, Supervisor supervisor) {
+    this.loop = supervisor.loop("timers", () -> pass(database) ? 0 : Step.UNTIL_WOKEN);
+  }
+
+  /** Says whether more may be due. */
+  public static boolean pass(Database database) {
+    boolean moreTimers = database.atomically(Timers::fire);
+    return database.atomically(Pulls::lapse) || moreTimers;
+  }
+
+  @Override
+  public List<Loop> loops() {
+    return List.of(loop);
+  }
+
+  @Override
+  public void hint(Hint hint) {
+    if (hint == Hint.Other.TIMERS) {
+      loop.wake();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.catbird.job;
+
+import dev.catbird.error.internal.Require;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which jobs to list, count or change: those that meet all of its conditions. An immutable
+ * value; each {@code with…} returns a changed copy.
+ *
+ * <p>A job's time is when it ended or, until then, when it is due. Lists are in that order.
+ */
+public final class JobFilter {
+  private final Options options;
+
+  /** Changed only inside {@link #with}, before a final field publishes it. */
+  private static final class Options {
+    Set<JobState> states = Set.of(JobState.values());
+    @Nullable String queue;
+    @Nullable String type;
+    @Nullable String key;
+    @Nullable Long id;
+    @Nullable Long workflow;
+    @Nullable Instant from;
+    @Nullable Instant until;
+    boolean newestFirst;
+
+    Options copy() {
+      Options copy = new Options();
+      copy.states = states;
+      copy.queue = queue;
+      copy.type = type;
+      copy.key = key;
+      copy.id = id;
+      copy.workflow = workflow;
+      copy.from = from;
+      copy.until = until;
+      copy.newestFirst = newestFirst;
+      return copy;
+    }
+
+    List<?> values() {
+      return Arrays.asList(states, queue, type, key, id, workflow, from, until, newestFirst);
+    }
+  }
+
+  private JobFilter(Options options) {
+    this.options = options;
+  }
+
+  /** Every job. */
+  public static JobFilter all() {
+    return new JobFilter(new Options());
+  }
+
+  private JobFilter with(Consumer<Options> change) {
+    Options changed = options.copy();
+    change.accept(changed);
+    return new JobFilter(changed);
+  }
+
+  /** Jobs in any of these states. */
+  public JobFilter withState(JobState state, JobState... others) {
+    return with(
+        o -> o.states = Set.copyOf(EnumSet.of(Require.present("The state", state), others)));
+  }
+
+  /** Jobs on the queue of this name. */
+  public JobFilter withQueue(String name) {
+    return with(o -> o.queue = Require.name("A queue's name", name));
+  }
+
+  /** Jobs of the type of this name. */
+  public JobFilter withType(String name) {
+    return with(o -> o.type = Require.name("A job type's name", name));
+  }
+
+  /** Jobs with this ordering or concurrency key, or that hold this deduplication or unique key. */
+  public JobFilter withKey(String key) {
+    return with(o -> o.key = Require.key("The key", key));
+  }
+
+  /** The one job with this id. */
+  public JobFilter withId(long id) {
+    return with(o -> o.id = id);
+  }
+
+  /** The jobs of this workflow. */
+  public JobFilter withWorkflow(long id) {
+    return with(o -> o.workflow = id);
+  }
+
+  /** Jobs whose time is this or later. */
+  public JobFilter withTimeFrom(Instant time) {
+    return with(o -> o.from = Require.time("The time", time));
+  }
+
+  /** Jobs whose time is before this. */
+  public JobFilter withTimeBefore(Instant time) {
+    return with(o -> o.until = Require.time("The time", time));
+  }
+
+  /** Lists the latest first. By default the earliest is first. */
+  public JobFilter withNewestFirst() {
+    return with(o -> o.newestFirst = true);
+  }
+
+  public Set<JobState> states() {
+    return options.states;
+  }
+
+  public Optional<String> queue() {
+    return Optional.ofNullable(options.queue);
+  }
+
+  public Optional<String> type() {
+    return Optional.ofNullable(options.type);
+  }
+
+  public Optional<String> key() {
+    return Optional.ofNullable(options.key);
+  }
+
+  public Optional<Long> id() {
+    return Optional.ofNullable(options.id);
+  }
+
+  public Optional<Long> workflow() {
+    return Optional.ofNullable(options.workflow);
+  }
+
+  public Optional<Instant> timeFrom() {
+    return Optional.ofNullable(options.from);
+  }
+
+  public Optional<Instant> timeBefore() {
+    return Optional.ofNullable(options.until);
+  }
+
+  public boolean isNewestFirst() {
+    return options.newestFirst;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof JobFilter that && options.values().equals(that.options.values());
+  }
+
+  @Override
+  public int hashCode() {
+    return options.values().hashCode();
+  }
+}

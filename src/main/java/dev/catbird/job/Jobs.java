@@ -1,0 +1,41 @@
+package dev.catbird.job;
+
+import java.time.Instant;
+
+/**
+ * The jobs that a filter matches. Each change works through them a thousand at a time, passes over
+ * those whose state does not allow it, and says how many it changed. On the pool each thousand is a
+ * transaction. Catbird implements this interface, and may add to it.
+ */
+public interface Jobs {
+  /** The first page, of 1 to 1,000 jobs. */
+  JobPage list(int limit);
+
+  /** The page after the one that gave this key. */
+  JobPage list(int limit, String after);
+
+  /** Exact up to 10,000, and estimated beyond. */
+  Count count();
+
+  /** Retries those that failed, were cancelled or expired, behind the jobs that are ready. */
+  long retry();
+
+  /** As {@link #retry}, but ahead of the ready jobs of their priority. */
+  long retryFirst();
+
+  /** Makes those that are due later due now. */
+  long runNow();
+
+  /** Makes those that are neither running nor ended due at this time. */
+  long reschedule(Instant time);
+
+  /** Cancels each, as {@code cancelJob} does. */
+  long cancel();
+
+  /**
+   * Removes them for good, with their keys, and says how many went. Those that have not ended are
+   * cancelled first; a running one stays until it has ended. A job of a workflow goes only with the
+   * whole workflow, once that has ended and its first job matches.
+   */
+  long purge();
+}

@@ -1,0 +1,174 @@
+-- The contract for triggers and for other languages. These keep the Java API's rules, with its
+-- default limits.
+
+CREATE FUNCTION cb_require(holds boolean, otherwise text) RETURNS void LANGUAGE plpgsql AS $fn$
+BEGIN
+  IF holds IS NOT TRUE THEN
+    RAISE EXCEPTION '%', otherwise USING ERRCODE = 'invalid_parameter_value';
+  END IF;
+END $fn$;
+
+-- A key as the one-row array that the internal functions take.
+CREATE FUNCTION cb_checked_key(what text, key text) RETURNS text[] LANGUAGE plpgsql AS $fn$
+BEGIN
+  IF key IS NULL THEN
+    RETURN '{}';
+  END IF;
+  PERFORM cb_require(octet_length(key) BETWEEN 1 AND 1024, what || ' must have 1 to 1024 bytes.');
+  RETURN ARRAY[key];
+END $fn$;
+
+CREATE FUNCTION cb_checked_payload(payload json) RETURNS bytea LANGUAGE plpgsql AS $fn$
+DECLARE
+  bytes bytea := convert_to(coalesce(payload::text, 'null'), 'UTF8');
+BEGIN
+  PERFORM cb_require(length(bytes) <= 8388608, format(
+      'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
+      length(bytes)));
+  RETURN bytes;
+END $fn$;
+
+CREATE FUNCTION cb_checked_headers(headers json) RETURNS bytea LANGUAGE plpgsql AS $fn$
+BEGIN
+  IF headers IS NOT NULL THEN
+    PERFORM cb_require(json_typeof(headers) = 'object', 'The headers must be a JSON object.');
+    PERFORM cb_require(
+        coalesce(bool_and(json_typeof(value) = 'string' AND octet_length(key) BETWEEN 1 AND 255
+                          AND key !~ '[\x01-\x1f\x7f-\x9f]' AND key ~ '\S'), true)
+            AND coalesce(sum(octet_length(key) + octet_length(value #>> '{}')), 0) <= 16384,
+        'Headers must be strings with printable names of 1 to 255 bytes, 16 KiB in all.')
+    FROM json_each(headers);
+  END IF;
+  RETURN convert_to(headers::text, 'UTF8');
+END $fn$;
+
+CREATE FUNCTION cb_checked_micros(what text, duration interval) RETURNS bigint LANGUAGE plpgsql AS $fn$
+BEGIN
+  PERFORM cb_require(duration IS NULL OR duration BETWEEN interval '0' AND interval '36525 days',
+                     what || ' must be from 0 to 100 years.');
+  RETURN extract(epoch FROM duration) * 1000000;
+END $fn$;
+
+-- NOTIFY lets one transaction commit at a time, so a session notifies only for a write that ends a
+-- lull or goes elsewhere than its last, and then now and then. Null means not this time.
+CREATE FUNCTION cb_sender(target text) RETURNS bigint LANGUAGE plpgsql AS $fn$
+DECLARE
+  now bigint := cb_micros(clock_timestamp());
+  last text[] := string_to_array(current_setting('catbird.last_write', true), ' ');
+  quiet boolean := last[3] = hashtext(target)::text
+      AND now - last[1]::bigint < 4000 AND now - last[2]::bigint < 80000;
+BEGIN
+  PERFORM set_config('catbird.last_write',
+      concat_ws(' ', now, CASE WHEN quiet THEN last[2]::bigint ELSE now END, hashtext(target)), false);
+  RETURN CASE WHEN quiet THEN NULL ELSE 0 END;
+END $fn$;
+
+CREATE FUNCTION cb_enqueue(
+    type text, payload json DEFAULT NULL, priority int DEFAULT 0, delay interval DEFAULT NULL,
+    due_at timestamptz DEFAULT NULL, time_to_live interval DEFAULT NULL,
+    deduplication_key text DEFAULT NULL, unique_key text DEFAULT NULL,
+    ordering_key text DEFAULT NULL, concurrency_key text DEFAULT NULL,
+    max_attempts int DEFAULT NULL, headers json DEFAULT NULL, OUT id bigint, OUT duplicate boolean)
+LANGUAGE plpgsql AS $fn$
+DECLARE
+  declared cb_job_types;
+  body bytea := cb_checked_payload(payload);
+  head bytea := cb_checked_headers(headers);
+  life bigint;
+  key text;
+BEGIN
+  SELECT * INTO declared FROM cb_job_types t WHERE t.name = type;
+  PERFORM cb_require(FOUND, format(
+      'No job type %L has been declared. Start a runtime that handles it, or call catbird.declare.',
+      left(type, 255)));
+  PERFORM cb_require(delay IS NULL OR due_at IS NULL, 'Give a delay or a due time, not both.'),
+      cb_require(due_at IS NULL OR due_at BETWEEN 'epoch' AND '9999-12-31 23:59:59+00',
+                 'The due time must lie in the years 1970 to 9999.'),
+      cb_require(coalesce(max_attempts, 1) >= 1, 'The number of attempts must be at least 1.'),
+      cb_require(deduplication_key IS NULL OR unique_key IS NULL,
+                 'Give a deduplication key or a unique key, not both.'),
+      cb_require(ordering_key IS NULL OR concurrency_key IS NULL,
+                 'Give an ordering key or a concurrency key, not both.');
+  life := coalesce(cb_checked_micros('The time to live', time_to_live), declared.time_to_live);
+  key := coalesce('o' || (cb_checked_key('The ordering key', ordering_key))[1],
+                  'c' || (cb_checked_key('The concurrency key', concurrency_key))[1],
+                  'u' || declared.name || chr(31) || unique_key);
+
+  SELECT added.holders[1], added.holders[1] <> added.ids[1] INTO id, duplicate
+  FROM cb_add_jobs(
+      ids => '{}', queues => ARRAY[declared.queue], types => ARRAY[declared.name],
+      sizes => ARRAY[length(body) + coalesce(length(head), 0)], payloads => ARRAY[body],
+      sender => cb_sender(declared.queue), headers => ARRAY[head], priorities => ARRAY[priority],
+      delays => ARRAY[cb_checked_micros('The delay', delay)], times => ARRAY[cb_micros(due_at)],
+      times_to_live => array_remove(ARRAY[life], NULL),
+      retries => ARRAY['{' || max_attempts || ',NULL,NULL}'],
+      deduplication_keys => cb_checked_key('The deduplication key', deduplication_key),
+      unique_keys => cb_checked_key('The unique key', unique_key),
+      keys => array_remove(ARRAY[key], NULL),
+      waits => array_remove(ARRAY[declared.signal IS NOT NULL], false),
+      signals => ARRAY[declared.signal], signal_timeouts => ARRAY[declared.signal_timeout]) added;
+END $fn$;
+
+CREATE FUNCTION cb_publish(
+    topic text, payload json DEFAULT NULL, key text DEFAULT NULL,
+    deduplication_key text DEFAULT NULL, headers json DEFAULT NULL,
+    OUT id bigint, OUT duplicate boolean)
+LANGUAGE plpgsql AS $fn$
+BEGIN
+  PERFORM cb_require(
+      octet_length(topic) <= 255 AND topic ~ '^[^.]+(\.[^.]+)*$'
+          AND topic !~ '[*#\x01-\x20\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]',
+      format('The topic %L must be up to 255 bytes of dot-separated segments, none empty and none '
+             || 'with white space or a wildcard.', left(topic, 255)));
+  SELECT added.holders[1], added.holders[1] <> added.ids[1] INTO id, duplicate
+  FROM cb_add_messages(
+      ids => '{}', topics => ARRAY[topic], keys => cb_checked_key('The key', key),
+      payloads => ARRAY[cb_checked_payload(payload)], headers => ARRAY[cb_checked_headers(headers)],
+      deduplication_keys => cb_checked_key('The deduplication key', deduplication_key),
+      sender => cb_sender(' stream')) added;
+END $fn$;
+
+-- Answers with ACCEPTED, ALREADY_SENT, TOO_LATE, WORKFLOW_ENDED or UNKNOWN_WORKFLOW.
+CREATE FUNCTION cb_signal(workflow_id bigint, name text, payload json DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql AS $fn$
+BEGIN
+  PERFORM cb_checked_payload(payload),
+      cb_require(octet_length(name) BETWEEN 1 AND 255, 'The name must have 1 to 255 bytes.');
+  RETURN cb_send_signal(workflow_id, name, coalesce(payload, 'null'), cb_sender(' workflows'));
+END $fn$;
+
+CREATE VIEW cb_job_overview AS
+SELECT j.id, j.queue, j.type, j.state, j.priority, j.attempts,
+       coalesce(j.workflow_id, j.id) AS workflow_id,
+       CASE WHEN j.key ^@ 'o' THEN substr(j.key, 2) END AS ordering_key,
+       CASE WHEN j.key ^@ 'c' THEN substr(j.key, 2) END AS concurrency_key,
+       m.created_at, j.due_at, j.ended_at, m.headers, m.payload, j.output,
+       (SELECT error FROM cb_job_errors e WHERE job_id = j.id ORDER BY e.id DESC LIMIT 1) AS last_error
+FROM (
+  SELECT id, queue, type, cb_live_state(token, blocked, waits, parked, due_at) AS state, priority,
+         attempts + (token IS NOT NULL)::int AS attempts, workflow_id, key, message_id, due_at,
+         NULL::timestamptz AS ended_at, NULL::json AS output
+  FROM cb_jobs
+  UNION ALL
+  SELECT id, queue, type, state::text, priority, attempts, workflow_id, key, message_id, due_at,
+         ended_at, output
+  FROM cb_job_results) j
+LEFT JOIN cb_messages m ON m.id = j.message_id;
+
+-- Exact, so it reads every live and failed job of the queues that are asked for.
+CREATE VIEW cb_queue_overview AS
+SELECT n.name, coalesce(q.paused, false) AS paused, q.limits[1] AS global_concurrency,
+       q.limits[2] AS key_concurrency, q.limits[3] AS rate_limit,
+       cb_interval(q.limits[4]) AS rate_period, live.*,
+       (SELECT count(*) FROM cb_ended_types(n.name) AS t (type), LATERAL (
+          SELECT FROM cb_job_results WHERE queue = n.name AND type = t.type AND state = 'FAILED') r) AS failed
+FROM cb_queue_names() AS n (name)
+LEFT JOIN cb_queues q ON q.name = n.name,
+LATERAL (
+  SELECT count(*) FILTER (WHERE state = 'WAITING') AS waiting,
+         count(*) FILTER (WHERE state = 'SCHEDULED') AS scheduled,
+         count(*) FILTER (WHERE state = 'READY') AS ready,
+         count(*) FILTER (WHERE state = 'RUNNING') AS running,
+         cb_now() - min(due_at) FILTER (WHERE state = 'READY') AS oldest_ready_age
+  FROM (SELECT cb_live_state(token, blocked, waits, parked, due_at) AS state, due_at FROM cb_jobs
+        WHERE queue = n.name AND (blocked OR NOT blocked)) j) live;
