@@ -245,12 +245,7 @@ public class Operations {
   public <T> SignalResult signal(long workflow, Signal<T> signal, T value) {
     Type type = Require.present("The signal", signal).valueType();
     byte[] json =
-        installation
-            .payloads()
-            .encode(
-                signal,
-                type.equals(Void.class) ? null : Require.present("The signal's value", value),
-                type);
+        installation.payloads().encode(signal, Require.present("The signal's value", value), type);
     OptionalLong sender = installation.wakeups().forWorkflows(sessions);
     SignalResult result =
         sessions.run(session -> Workflows.signal(session, workflow, signal.name(), json, sender));

@@ -8,7 +8,13 @@ import java.util.OptionalLong;
  * it.
  */
 public interface ScheduleStatus {
-  /** The schedule, with its job's payload as raw JSON. It can be changed and saved again. */
+  String name();
+
+  /**
+   * The schedule, with its job's payload as raw JSON. It can be changed and saved again.
+   *
+   * @throws dev.catbird.error.CatbirdException if this JVM cannot read it, such as for its zone
+   */
   Schedule schedule();
 
   /** Its next tick, which lies in the past if no runtime ticks it. */

@@ -17,6 +17,10 @@ public final class Signal<T> {
 
   private Signal(String name, Type valueType) {
     this.name = Require.name("A signal's name", name);
+    if (valueType.equals(Void.class)) {
+      throw new IllegalArgumentException(
+          "Signal \"" + name + "\" needs a value to tell it from none. Use Boolean.");
+    }
     this.valueType = valueType;
   }
 

@@ -80,10 +80,10 @@ class ListenerTest extends FeatureTest {
   @Test
   void aListenerHearsOfTheRuntimesOwnErrors() {
     catbird();
-    db.execute("ALTER TABLE cb_keys RENAME TO mislaid");
+    db.execute("ALTER TABLE cb_workflows RENAME TO mislaid");
     db.start(catbird().runtime().withListener(events).handle(TEXT, job -> {}));
     events.awaitEvent(
-        "error in retention: PostgreSQL answered: relation \"%s.cb_keys\" does not exist (SQLSTATE 42P01)"
+        "error in retention: PostgreSQL answered: relation \"%s.cb_workflows\" does not exist (SQLSTATE 42P01)"
             .formatted(db.schema()));
   }
 }

@@ -35,7 +35,7 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
   }
 
   public List<ScheduleStatus> list() {
-    return sessions.run(Schedules::all).stream().<ScheduleStatus>map(StoredSchedule::of).toList();
+    return sessions.run(Schedules::all).stream().<ScheduleStatus>map(StoredSchedule::new).toList();
   }
 
   /** Says whether that was a change. */
@@ -67,8 +67,11 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
                       OptionalLong.of(Notifications.NOBODY))
                   .answers(Enqueued::new)
                   .get(0);
-          Schedules.advance(
-              session, List.of(new Schedules.Advance(name, stored.nextAt(), added.id())));
+          // A run that ticks are being skipped for stays the one that counts.
+          if (!stored.isBusy()) {
+            Schedules.advance(
+                session, List.of(new Schedules.Advance(name, stored.nextAt(), added.id())));
+          }
           return added;
         });
   }
@@ -81,7 +84,7 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
   private <T> T locked(String name, BiFunction<Session, StoredSchedule, T> work) {
     requireName(name);
     return sessions.atomically(
-        session -> work.apply(session, StoredSchedule.of(Schedules.lock(session, name))));
+        session -> work.apply(session, new StoredSchedule(Schedules.lock(session, name))));
   }
 
   private static void requireName(String name) {

@@ -3,6 +3,7 @@ package dev.catbird.internal.schedule;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.catbird.codec.Json;
+import dev.catbird.error.CatbirdException;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.JobRow;
@@ -19,16 +20,48 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** A schedule's row, parsed. */
-record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleStatus {
+/** A schedule's row, parsed when that is first needed. */
+final class StoredSchedule implements ScheduleStatus {
   private static final Duration MISSED_AFTER = Duration.ofSeconds(10);
   private static final int MOST_TICKS = 100;
 
   /** The ticks to make jobs for now, and the one after them. */
   record Due(List<Instant> ticks, Instant next) {}
 
-  static StoredSchedule of(Schedules.Row row) {
+  private final Schedules.Row row;
+  private volatile @Nullable Schedule parsed;
+
+  StoredSchedule(Schedules.Row row) {
+    this.row = row;
+  }
+
+  @Override
+  public String name() {
+    return row.name();
+  }
+
+  @Override
+  public Schedule schedule() {
+    Schedule schedule = parsed;
+    if (schedule == null) {
+      try {
+        schedule = parse();
+      } catch (RuntimeException e) {
+        throw new CatbirdException(
+            "Schedule \"" + name() + "\" cannot be read here: " + e.getMessage(), e);
+      }
+      parsed = schedule;
+    }
+    return schedule;
+  }
+
+  boolean isBusy() {
+    return row.busy();
+  }
+
+  private Schedule parse() {
     NewJob<Json> job =
         Payloads.decodeOwn(row.job(), StoredJob.class)
             .with(Json.of(new String(row.body().payload(), UTF_8)))
@@ -37,14 +70,14 @@ record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleS
         row.cron() == null
             ? Schedule.every(row.name(), Micros.toDuration(row.every()), job)
             : Schedule.cron(row.name(), row.cron(), ZoneId.of(row.zone()), job);
-    return new StoredSchedule(row, schedule.withMissed(row.missed()).withOverlap(row.overlap()));
+    return schedule.withMissed(row.missed()).withOverlap(row.overlap());
   }
 
   /** {@code since} is when this runtime began to tick. */
   Due due(Instant now, Instant since) {
     List<Instant> ticks = new ArrayList<>();
     Instant tick = row.missed() == Schedule.Missed.RUN_ALL ? row.nextAt() : latest(now);
-    for (; !tick.isAfter(now) && ticks.size() < MOST_TICKS; tick = schedule.nextAfter(tick)) {
+    for (; !tick.isAfter(now) && ticks.size() < MOST_TICKS; tick = schedule().nextAfter(tick)) {
       ticks.add(tick);
     }
     if (row.missed() == Schedule.Missed.SKIP) {
@@ -55,7 +88,8 @@ record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleS
   }
 
   JobRow job(Instant tick) {
-    NewJob<?> job = schedule.job().withDueAt(tick).withHeader(Timing.TICK_HEADER, tick.toString());
+    NewJob<?> job =
+        schedule().job().withDueAt(tick).withHeader(Timing.TICK_HEADER, tick.toString());
     return new JobRow(
         job, new Body(row.body().payload(), Payloads.encodeHeaders(job.headers())), null);
   }
@@ -63,18 +97,18 @@ record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleS
   /** The last tick up to now. It looks ever further back, so as not to walk a long outage. */
   private Instant latest(Instant now) {
     Instant tick = row.nextAt();
-    if (schedule.nextAfter(tick).isAfter(now)) {
+    if (schedule().nextAfter(tick).isAfter(now)) {
       return tick;
     }
     for (Duration back = Duration.ofMillis(10);
         now.minus(back).isAfter(tick);
         back = back.multipliedBy(4)) {
-      Instant found = schedule.nextAfter(now.minus(back));
+      Instant found = schedule().nextAfter(now.minus(back));
       tick = found.isAfter(now) ? tick : found;
     }
-    for (Instant next = schedule.nextAfter(tick);
+    for (Instant next = schedule().nextAfter(tick);
         !next.isAfter(now);
-        next = schedule.nextAfter(next)) {
+        next = schedule().nextAfter(next)) {
       tick = next;
     }
     return tick;
@@ -102,6 +136,6 @@ record StoredSchedule(Schedules.Row row, Schedule schedule) implements ScheduleS
 
   @Override
   public String toString() {
-    return schedule + (isPaused() ? ", paused" : ", next at " + nextAt());
+    return "Schedule \"" + name() + "\"" + (isPaused() ? ", paused" : ", next at " + nextAt());
   }
 }

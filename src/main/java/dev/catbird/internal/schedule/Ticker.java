@@ -18,7 +18,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -36,6 +38,7 @@ public final class Ticker implements Part {
   private final List<Schedule> declared;
   private final List<String> names;
   private final Loop loop;
+  private final Map<String, Instant> unreadable = new HashMap<>();
   private Instant since = Instant.EPOCH;
 
   private record Ticked(int schedules, List<JobRow> jobs, long now) {}
@@ -75,7 +78,8 @@ public final class Ticker implements Part {
   }
 
   private long step() {
-    Schedules.Clock clock = database.run(session -> Schedules.clock(session, names));
+    Schedules.Clock clock = database.run(session -> Schedules.clock(session, scope()));
+    unreadable.values().removeIf(until -> until.isBefore(clock.now()));
     Duration rest =
         clock.next() == null ? LONGEST_REST : Duration.between(clock.now(), clock.next());
     if (rest.compareTo(Duration.ZERO) > 0) {
@@ -86,9 +90,13 @@ public final class Ticker implements Part {
     return ticked.schedules() == 0 ? CONTENDED : 0;
   }
 
+  private Schedules.Scope scope() {
+    return new Schedules.Scope(names, List.copyOf(unreadable.keySet()));
+  }
+
   private Ticked tick(Session session, Instant now) {
     List<JobRow> jobs = new ArrayList<>();
-    List<Schedules.Row> rows = Schedules.lockDue(session, names, now, BATCH);
+    List<Schedules.Row> rows = Schedules.lockDue(session, scope(), now, BATCH);
     List<Instant> nextTicks = new ArrayList<>();
     List<Integer> lastJobs = new ArrayList<>();
     for (Schedules.Row row : rows) {
@@ -120,14 +128,15 @@ public final class Ticker implements Part {
   /** Answers with the schedule's next tick. */
   private Instant addJobs(Schedules.Row row, Instant now, List<JobRow> jobs) {
     try {
-      StoredSchedule schedule = StoredSchedule.of(row);
+      StoredSchedule schedule = new StoredSchedule(row);
       StoredSchedule.Due due = schedule.due(now, since);
       jobs.addAll(due.ticks().stream().map(schedule::job).toList());
       return due.next();
     } catch (RuntimeException e) {
-      // Such as a time zone that this JVM does not know. The other schedules go on.
+      // Such as a time zone that this JVM does not know. It is left to runtimes that can read it.
       supervisor.report("schedule " + row.name(), e);
-      return now.plusSeconds(60);
+      unreadable.put(row.name(), now.plusSeconds(60));
+      return row.nextAt();
     }
   }
 }

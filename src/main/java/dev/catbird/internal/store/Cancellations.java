@@ -7,7 +7,7 @@ public final class Cancellations {
   // A job whose claim has ended since is cancelled here, and so is one that has failed since.
   private static final String SWEEP =
       """
-      WITH request AS MATERIALIZED (SELECT job_id AS id FROM cb_cancel_requests ORDER BY job_id),
+      WITH request AS MATERIALIZED (SELECT DISTINCT job_id AS id FROM cb_cancel_requests),
       live AS MATERIALIZED (
         SELECT id, token FROM cb_jobs WHERE id = ANY (ARRAY(SELECT id FROM request))),
       done AS (

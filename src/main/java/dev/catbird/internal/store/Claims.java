@@ -47,7 +47,9 @@ public final class Claims {
                   payload_size, position, ascii(key) AS key_kind, workflow_id, expires_at)
       SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
              c.payload_size, m.headers, coalesce(m.payload, 'null'), c.key_kind,
-             CASE WHEN coalesce(c.workflow_id, c.id) IN (SELECT workflow_id FROM cb_workflow_cancels)
+             CASE WHEN coalesce(c.workflow_id, c.id) IN (
+                    SELECT workflow_id FROM cb_workflow_cancels x
+                    WHERE (SELECT verdict FROM cb_workflows WHERE id = x.workflow_id) IS NULL)
                     OR c.id IN (SELECT job_id FROM cb_cancel_requests WHERE job_id
                                 BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next))
                   THEN 'CANCELLED'

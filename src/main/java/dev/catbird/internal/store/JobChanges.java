@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -17,8 +18,14 @@ public final class JobChanges {
       "SELECT cb_cancel_job(id) FROM cb_jobs WHERE id = ANY (?::bigint[])";
   private static final String RETRY = "SELECT cb_retry_jobs(?::bigint[]) > 0";
 
+  // A compensation that ended before it joined its workflow names that only in its wait.
   private static final String WORKFLOW_OF =
-      "SELECT coalesce(workflow_id, 0) FROM cb_job_results WHERE id = ? AND state <> 'COMPLETED'";
+      """
+      SELECT coalesce(workflow_id, (SELECT workflow_id FROM cb_waits WHERE job_id = r.id), 0), grouped
+      FROM cb_job_results r WHERE id = ? AND state::text <> 'COMPLETED'""";
+
+  private static final String MAY_REJOIN =
+      "SELECT verdict IS NULL AND state IS NULL FROM cb_workflows WHERE id = ? FOR NO KEY UPDATE";
 
   // The lock keeps the resolver from beginning compensations between this check and the retry.
   private static final String MAY_RETRY =
@@ -40,7 +47,9 @@ public final class JobChanges {
       "SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND token IS NULL ORDER BY id FOR UPDATE";
 
   private static final String RETRIABLE =
-      "SELECT id, grouped FROM cb_job_results WHERE id = ANY (?::bigint[]) AND state::text <> 'COMPLETED' ORDER BY id FOR UPDATE";
+      """
+      SELECT id, grouped OR (SELECT true FROM cb_waits WHERE job_id = r.id) IS TRUE
+      FROM cb_job_results r WHERE id = ANY (?::bigint[]) AND state::text <> 'COMPLETED' ORDER BY id""";
 
   private static final String SET_DUE =
       """
@@ -79,6 +88,7 @@ public final class JobChanges {
         RETRIABLE,
         row -> (row.getBoolean(2) ? grouped : alone).add(row.getLong(1)),
         Columns.longs(ids));
+    alone.retainAll(Set.copyOf(session.longs(LOCK_UNGROUPED, Columns.longs(alone))));
     session.execute(RETRY, Columns.longs(alone));
     grouped.stream().filter(id -> retry(session, id)).forEach(alone::add);
     return alone;
@@ -132,9 +142,15 @@ public final class JobChanges {
 
   /** Must be part of a transaction. Also revives the jobs that this one's ending had ended. */
   public static boolean retry(Session session, long id) {
-    long workflow = session.first(WORKFLOW_OF, row -> row.getLong(1), id).orElse(0L);
-    if (workflow == 0) {
-      return session.test(RETRY, new long[] {id});
+    Map.Entry<Long, Boolean> found =
+        session
+            .first(WORKFLOW_OF, row -> Map.entry(row.getLong(1), row.getBoolean(2)), id)
+            .orElse(Map.entry(0L, false));
+    long workflow = found.getKey();
+    if (!found.getValue()) {
+      return (workflow == 0
+              || session.first(MAY_REJOIN, row -> row.getBoolean(1), workflow).orElse(false))
+          && session.test(RETRY, new long[] {id});
     }
     if (!session.first(MAY_RETRY, row -> row.getBoolean(1), id, id, workflow).orElse(false)) {
       return false;

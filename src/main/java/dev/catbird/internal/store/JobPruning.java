@@ -18,7 +18,7 @@ public final class JobPruning {
       FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
           WITH ORDINALITY AS rule (queue, type, state, age, since, n),
       LATERAL (
-        SELECT id, ended_at FROM %s AND queue = rule.queue AND state = rule.state::cb_final_state
+        SELECT id, ended_at FROM %s AND queue = rule.queue
           AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
         ORDER BY ended_at
         FOR UPDATE SKIP LOCKED) old
@@ -27,10 +27,16 @@ public final class JobPruning {
   private static final String TYPES =
       "SELECT queue, cb_ended_types(queue) FROM unnest(?::text[]) AS queue";
 
-  /** A workflow goes whole, by the retention of its first job's queue, counted from its end. */
+  /**
+   * A workflow goes whole, by the retention of its first job's queue, counted from its end. One
+   * with a failed job is kept as failed jobs are.
+   */
   private enum Kind {
-    JOBS("cb_job_results WHERE NOT grouped AND type = rule.type", 1000),
-    WORKFLOWS("cb_workflows WHERE state IS NOT NULL", 100);
+    JOBS(
+        "cb_job_results WHERE NOT grouped AND type = rule.type AND state = rule.state::cb_final_state",
+        1000),
+    WORKFLOWS(
+        "cb_workflows WHERE state IS NOT NULL AND has_failed_job = (rule.state = 'FAILED')", 100);
 
     private final String sql;
     private final int batch;
@@ -85,7 +91,9 @@ public final class JobPruning {
       rules.clear();
       if (kind == Kind.JOBS) {
         kind = Kind.WORKFLOWS;
-        rules.addAll(all);
+        all.stream()
+            .filter(rule -> rule.state().compareTo(JobState.FAILED) <= 0)
+            .forEach(rules::add);
       }
     }
     return removed.jobs();

@@ -14,6 +14,7 @@ final class JobRemoval {
       messages AS (DELETE FROM cb_messages WHERE id = ANY ((SELECT ids FROM a)::bigint[])),
       keys AS (DELETE FROM cb_keys WHERE holder = ANY ((SELECT ids FROM a)::bigint[])),
       errors AS (DELETE FROM cb_job_errors WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
+      waits AS (DELETE FROM cb_waits WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       progress AS (DELETE FROM cb_progress WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       steps AS (DELETE FROM cb_steps WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       signals AS (DELETE FROM cb_signals WHERE workflow_id = ANY ((SELECT ids FROM a)::bigint[]))

@@ -68,7 +68,7 @@ public final class LimitedClaims {
     long starts =
         usage.limits().rate().orElse(Integer.MAX_VALUE)
             - usage.counts().stream().mapToLong(Long::longValue).sum();
-    long slots =
+    int slots =
         usage.limits().globalConcurrency().orElse(Integer.MAX_VALUE) - usage.running().size();
     if (starts <= 0 || slots <= 0) {
       return new Claimed(

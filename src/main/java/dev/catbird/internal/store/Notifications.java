@@ -53,6 +53,7 @@ public final class Notifications {
       return false;
     }
     session.execute("LISTEN " + channel(session));
+    PromptReads.set(session.connection(), true);
     return true;
   }
 
@@ -60,6 +61,7 @@ public final class Notifications {
   public static void unlisten(Session session) {
     session.execute("UNLISTEN " + channel(session));
     receive(session, -1, NOBODY);
+    PromptReads.set(session.connection(), false);
   }
 
   /** Waits up to {@code millis} for hints, and leaves out those that {@code self} sent. */

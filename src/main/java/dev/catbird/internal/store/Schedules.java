@@ -43,7 +43,7 @@ public final class Schedules {
       """;
 
   private static final String TICKED_HERE =
-      "NOT paused AND (NOT declared OR (name = ANY (?::text[])) IS TRUE)";
+      "NOT paused AND (NOT declared OR (name = ANY (?::text[])) IS TRUE) AND name <> ALL (?::text[])";
 
   private static final String ALL = SELECT + "ORDER BY name";
   private static final String ONE = SELECT + "WHERE name = ? FOR UPDATE";
@@ -102,6 +102,9 @@ public final class Schedules {
   /** The database's time, and the first tick to come. */
   public record Clock(Instant now, @Nullable Instant next) {}
 
+  /** What one runtime ticks: the undeclared schedules and those that it declares, except some. */
+  public record Scope(List<String> declared, List<String> except) {}
+
   private Schedules() {}
 
   public static Instant now(Session session) {
@@ -137,16 +140,24 @@ public final class Schedules {
         .orElseThrow(() -> new NotFoundException("There is no schedule \"" + name + "\"."));
   }
 
-  /** Locks the due schedules that a runtime which declares these names ticks. */
-  public static List<Row> lockDue(Session session, List<String> declared, Instant now, int limit) {
+  /** Locks the schedules that are due. */
+  public static List<Row> lockDue(Session session, Scope scope, Instant now, int limit) {
     return session.list(
-        DUE, Schedules::read, declared.toArray(String[]::new), Micros.of(now), limit);
+        DUE,
+        Schedules::read,
+        scope.declared().toArray(String[]::new),
+        scope.except().toArray(String[]::new),
+        Micros.of(now),
+        limit);
   }
 
-  public static Clock clock(Session session, List<String> declared) {
-    Object names = declared.toArray(String[]::new);
+  public static Clock clock(Session session, Scope scope) {
+
     return session.one(
-        NEXT, row -> new Clock(Columns.readTime(row, 1), Columns.readTimeOrNull(row, 2)), names);
+        NEXT,
+        row -> new Clock(Columns.readTime(row, 1), Columns.readTimeOrNull(row, 2)),
+        scope.declared().toArray(String[]::new),
+        scope.except().toArray(String[]::new));
   }
 
   public static void advance(Session session, List<Advance> advances) {

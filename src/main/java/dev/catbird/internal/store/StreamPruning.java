@@ -32,8 +32,9 @@ public final class StreamPruning {
         WHERE id = ANY (ARRAY(SELECT cb_entry_id(unnest(entries)) FROM roots))),
       prefixes AS (
         DELETE FROM cb_positions
-        WHERE prefix = ANY (ARRAY(SELECT unnest(cb_prefixes(topic))
-                                  FROM (SELECT DISTINCT topic FROM old) t))
+        WHERE prefix = ANY (ARRAY(
+            SELECT unnest(ARRAY[key, key - 1]) FROM (
+              SELECT unnest(cb_prefixes(topic)) AS key FROM (SELECT DISTINCT topic FROM old) t) k))
           AND last_position > (SELECT after FROM a) AND last_position <= (SELECT through FROM a)),
       keys AS (DELETE FROM cb_keys WHERE holder = ANY (ARRAY(SELECT id FROM old))),
       messages AS (

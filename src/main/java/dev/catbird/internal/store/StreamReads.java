@@ -16,11 +16,11 @@ public final class StreamReads {
   private static final String SCAN =
       """
       WITH candidate AS MATERIALIZED (
-        SELECT c.* FROM unnest(?::text[]) AS wanted (prefix),
+        SELECT c.* FROM cb_keys_to_read(?::text[]) AS wanted (key),
         LATERAL (
           SELECT e.* FROM (
             SELECT * FROM cb_positions
-            WHERE prefix = cb_prefix(wanted.prefix) AND last_position > ?
+            WHERE prefix = wanted.key AND last_position > ?
             ORDER BY last_position) p,
           LATERAL (
             SELECT cb_entry_position(p.last_position, p.span, entry) AS position,

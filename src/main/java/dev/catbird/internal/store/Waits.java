@@ -121,8 +121,8 @@ public final class Waits {
   }
 
   /** Answers with those of the waiting jobs that could be locked. */
-  public static Set<Long> lock(Session session, List<Open> waits) {
-    return Set.copyOf(session.longs(LOCK, Columns.longs(waits, Open::job)));
+  public static Set<Long> lock(Session session, List<Long> jobs) {
+    return Set.copyOf(session.longs(LOCK, Columns.longs(jobs)));
   }
 
   /** The changes are in ascending order. */

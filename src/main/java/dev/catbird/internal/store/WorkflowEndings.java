@@ -23,7 +23,7 @@ public final class WorkflowEndings {
       requested AS (
         INSERT INTO cb_cancel_requests SELECT id FROM live l WHERE token IS NOT NULL
           AND (SELECT job_id FROM cb_cancel_requests WHERE job_id = l.id) IS NULL
-        ON CONFLICT DO NOTHING RETURNING cb_notify(0, 'cancels')),
+        RETURNING cb_notify(0, 'cancels')),
       done AS (
         DELETE FROM cb_workflow_cancels WHERE workflow_id = ANY (ARRAY(
           SELECT unnest(?::bigint[]) EXCEPT SELECT workflow_id FROM live)))
@@ -38,9 +38,10 @@ public final class WorkflowEndings {
       SELECT id, coalesce(verdict, CASE WHEN cancelled THEN 'CANCELLED'::cb_final_state END,
                (SELECT state FROM cb_job_results WHERE workflow_id = w.id AND state > 'COMPLETED'
                 ORDER BY state = 'CANCELLED', state LIMIT 1), 'COMPLETED'),
-             ARRAY(SELECT job_id FROM cb_waits
-                   WHERE workflow_id = w.id AND compensation AND w.verdict IS NULL
-                   ORDER BY job_id + 0 DESC)
+             ARRAY(SELECT job_id FROM cb_waits c WHERE workflow_id = w.id AND compensation
+                     AND (SELECT true FROM cb_jobs WHERE id = c.job_id)
+                   ORDER BY job_id + 0 DESC),
+             verdict IS NOT NULL
       FROM cb_workflows w
       WHERE id = ANY (?::bigint[]) AND state IS NULL
         AND (SELECT workflow_id FROM cb_jobs WHERE workflow_id BETWEEN w.id AND w.id
@@ -49,7 +50,8 @@ public final class WorkflowEndings {
   private static final String END =
       """
       WITH ended AS (
-        UPDATE cb_workflows SET state = ?::text::cb_final_state, ended_at = cb_now()
+        UPDATE cb_workflows w SET state = ?::text::cb_final_state, ended_at = cb_now(),
+          has_failed_job = EXISTS (SELECT FROM cb_job_results WHERE workflow_id = w.id AND state = 'FAILED')
         WHERE id = ANY (?::bigint[]))
       DELETE FROM cb_workflow_cancels WHERE workflow_id = ANY (?::bigint[])""";
 
@@ -59,7 +61,7 @@ public final class WorkflowEndings {
       waits AS (DELETE FROM cb_waits WHERE job_id = ANY (ARRAY(SELECT id FROM jobs)))
       DELETE FROM cb_messages WHERE id = ANY (ARRAY(SELECT id FROM jobs))""";
 
-  // Each waits for the one before it in the list, and the first for nothing.
+  // Each waits for those before it in the list, not just its neighbour, which may be cancelled.
   private static final String COMPENSATE =
       """
       WITH a AS MATERIALIZED (SELECT ?::bigint AS workflow, ?::bigint[] AS ids),
@@ -72,11 +74,12 @@ public final class WorkflowEndings {
         UPDATE cb_jobs SET workflow_id = (SELECT workflow FROM a)
         WHERE id = ANY ((SELECT ids FROM a)::bigint[]))
       UPDATE cb_waits SET watching = job_id, dependencies = (
-        SELECT array_remove(ARRAY[ids[array_position(ids, job_id) - 1]], NULL) FROM a)
+        SELECT ARRAY(SELECT unnest(ids[greatest(1, n - 20) : n - 1]) ORDER BY 1)
+        FROM a, array_position(ids, job_id) AS n)
       WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])""";
 
   /** A workflow with no live job. Its compensations are listed last first. */
-  public record Finished(long id, JobState state, List<Long> compensations) {}
+  public record Finished(long id, JobState state, List<Long> compensations, boolean compensated) {}
 
   private WorkflowEndings() {}
 
@@ -92,7 +95,10 @@ public final class WorkflowEndings {
         FINISHED,
         row ->
             new Finished(
-                row.getLong(1), JobState.valueOf(row.getString(2)), Columns.readLongs(row, 3)),
+                row.getLong(1),
+                JobState.valueOf(row.getString(2)),
+                Columns.readLongs(row, 3),
+                row.getBoolean(4)),
         Columns.longs(workflows));
   }
 

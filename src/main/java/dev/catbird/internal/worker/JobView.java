@@ -377,6 +377,7 @@ abstract class JobView<T> implements Job<T> {
             ? read(session -> JobInputs.step(session, id(), name))
             : Optional.empty();
     if (stored.isPresent()) {
+      used(name);
       // A step may answer with null, which is what Void decodes to.
       return installation
           .payloads()
@@ -387,11 +388,13 @@ abstract class JobView<T> implements Job<T> {
     if (!read(session -> JobInputs.storeStep(session, claim, name, json))) {
       throw claimLost();
     }
-    synchronized (this) {
-      steps = steps == null ? new HashSet<>() : steps;
-      steps.add(name);
-    }
+    used(name);
     return result;
+  }
+
+  private synchronized void used(String step) {
+    steps = steps == null ? new HashSet<>() : steps;
+    steps.add(step);
   }
 
   private synchronized void requireUnused(String owner, String name) {

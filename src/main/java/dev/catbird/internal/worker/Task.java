@@ -1,7 +1,7 @@
 package dev.catbird.internal.worker;
 
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,15 +18,15 @@ final class Task {
   /** Gathers claimed jobs into calls, each at the place of its first job. */
   static List<Task> of(List<Attempt<?>> jobs) {
     List<Task> tasks = new ArrayList<>(jobs.size());
-    Map<Registration<?>, Task> filling = new IdentityHashMap<>(2);
+    Map<String, Task> filling = new HashMap<>();
     for (Attempt<?> job : jobs) {
       int size = job.registration().batchSize();
-      Task task = size == 1 ? null : filling.get(job.registration());
+      Task task = size == 1 ? null : filling.get(job.type().name());
       if (size == 1) {
         tasks.add(new Task(List.of(job)));
       } else if (task == null || task.jobs.size() == size) {
         tasks.add(new Task(new ArrayList<>(List.of(job))));
-        filling.put(job.registration(), tasks.get(tasks.size() - 1));
+        filling.put(job.type().name(), tasks.get(tasks.size() - 1));
       } else {
         task.jobs.add(job);
       }

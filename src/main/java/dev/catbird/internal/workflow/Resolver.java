@@ -75,7 +75,7 @@ final class Resolver {
     }
     Map<Long, JobState> unsuccessful =
         Waits.unsuccessful(session, waits.stream().map(Open::workflow).collect(Collectors.toSet()));
-    Set<Long> locked = Waits.lock(session, waits);
+    Set<Long> locked = Waits.lock(session, waits.stream().map(Open::job).toList());
     List<Change> changes = new ArrayList<>();
     SortedMap<Long, String> reasons = new TreeMap<>();
     Set<Long> postponed = new HashSet<>();
@@ -125,8 +125,15 @@ final class Resolver {
 
   private void endWorkflows(Session session, News news) {
     Map<JobState, List<Finished>> byState = new HashMap<>();
-    for (Finished workflow : WorkflowEndings.finished(session, news.workflows())) {
-      if (workflow.state() == JobState.COMPLETED || workflow.compensations().isEmpty()) {
+    List<Finished> finished = WorkflowEndings.finished(session, news.workflows());
+    List<Long> compensations = finished.stream().flatMap(w -> w.compensations().stream()).toList();
+    Set<Long> locked = compensations.isEmpty() ? Set.of() : Waits.lock(session, compensations);
+    for (Finished workflow : finished) {
+      if (!locked.containsAll(workflow.compensations())) {
+        News.postpone(session, List.of(workflow.id()));
+      } else if (workflow.state() == JobState.COMPLETED
+          || workflow.compensated()
+          || workflow.compensations().isEmpty()) {
         byState.computeIfAbsent(workflow.state(), state -> new ArrayList<>()).add(workflow);
         ended.add(workflow.id());
       } else {

@@ -40,8 +40,6 @@ public final class CronTiming implements Timing {
               .and()
               .withDayOfMonth()
               .supportsL()
-              .supportsW()
-              .supportsLW()
               .withValidRange(1, 31)
               .withStrictRange()
               .and()
@@ -99,6 +97,11 @@ public final class CronTiming implements Timing {
     }
     for (int day : new int[] {3, 5}) {
       fields.set(day, fields.get(day).equals("?") ? "*" : fields.get(day));
+    }
+    // The library reads SUN as 7, also where it starts a range.
+    fields.set(5, fields.get(5).replace("SUN-SUN", "SUN").replace("SUN-", "0-"));
+    if (fields.get(5).equals("L")) {
+      throw refused("has an L without its day of the week, such as 5L for the last Friday", null);
     }
     this.everyHour = Set.of("*", "*/1", "0-23").contains(fields.get(2));
     boolean fires;

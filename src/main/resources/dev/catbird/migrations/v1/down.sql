@@ -12,7 +12,7 @@ DROP TABLE cb_steps, cb_news, cb_workflow_cancels, cb_signals, cb_waits, cb_work
 
 DROP VIEW cb_stream_messages;
 DROP FUNCTION cb_acknowledge, cb_sequence, cb_add_run, cb_awaiting, cb_add_messages, cb_entry_id,
-    cb_entry_position, cb_prefixes, cb_prefix;
+    cb_entry_position, cb_keys_to_read, cb_prefixes;
 DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_positions, cb_runs, cb_unpositioned;
 
 DROP FUNCTION cb_open_keys, cb_park_jobs, cb_free_keys, cb_hint_keys;

@@ -89,7 +89,9 @@ CREATE INDEX ON cb_pulls (token);
 ALTER TABLE cb_pulls ALTER jobs SET STORAGE EXTERNAL;
 
 -- A running job's row is left alone, so the wish to cancel it stands here until its claim ends.
-CREATE TABLE cb_cancel_requests (job_id bigint PRIMARY KEY);
+-- Not unique, so that no request waits for another's transaction.
+CREATE TABLE cb_cancel_requests (job_id bigint NOT NULL);
+CREATE INDEX ON cb_cancel_requests (job_id);
 
 -- Says where in a queue to look. Polling finds a job in time if it is due over a second from now.
 CREATE FUNCTION cb_wake(sender bigint, queue text, priority int, due_at timestamptz)

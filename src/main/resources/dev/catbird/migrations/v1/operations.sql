@@ -23,7 +23,8 @@ BEGIN
     revived := revived + 1;
     DELETE FROM cb_cancel_requests WHERE job_id = job.id;
     DELETE FROM cb_progress WHERE job_id = job.id;
-    IF job.waits THEN
+    -- A compensation that has not joined its workflow yet watches nothing.
+    IF job.waits AND job.workflow_id IS NOT NULL THEN
       UPDATE cb_waits SET watching = job_id, deadline = NULL, ended_by = NULL WHERE job_id = job.id;
       PERFORM cb_post_news(ARRAY[job.workflow_id], ARRAY[job.id], 0);
     END IF;
@@ -47,7 +48,7 @@ BEGIN
     RETURN true;
   END IF;
   IF EXISTS (SELECT FROM cb_jobs WHERE id = job) THEN
-    INSERT INTO cb_cancel_requests VALUES (job) ON CONFLICT DO NOTHING;
+    INSERT INTO cb_cancel_requests VALUES (job);
     PERFORM cb_notify(0, 'cancels');
     RETURN true;
   END IF;
@@ -55,6 +56,11 @@ BEGIN
   WHERE id = job AND state = 'FAILED' RETURNING * INTO r;
   IF r.key IS NOT NULL THEN
     PERFORM cb_free_keys(ARRAY[job], ARRAY[r.queue], ARRAY[r.key]);
+  END IF;
+  IF r.workflow_id IS NOT NULL THEN
+    -- The resolver ends it again, in the state that its jobs now call for.
+    UPDATE cb_workflows SET state = NULL, ended_at = NULL WHERE id = r.workflow_id;
+    PERFORM cb_post_news(ARRAY[r.workflow_id], NULL, 0);
   END IF;
   RETURN r.id IS NOT NULL;
 END $fn$;

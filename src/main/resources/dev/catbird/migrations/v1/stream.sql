@@ -27,7 +27,9 @@ CREATE INDEX ON cb_runs (newest, last_position);
 INSERT INTO cb_runs VALUES (0, 1, '-infinity');
 
 -- A run's messages under one topic prefix; prefix 0 has all of them. An entry is the offset within
--- the run, shifted left by 52 bits, plus the message's id.
+-- the run, shifted left by 52 bits, plus the message's id. In a long run, a message that is alone
+-- under a prefix gets one leaf row there and none for its longer prefixes: so with a topic per
+-- entity it has one row, however deep the topic.
 CREATE TABLE cb_positions (
   prefix        bigint NOT NULL,
   last_position bigint NOT NULL,
@@ -58,23 +60,24 @@ CREATE TABLE cb_cursors (
   error    text
 ) WITH (fillfactor = 30);
 
--- The key of a topic prefix. Readers check the topic too, so a collision costs only time.
-CREATE FUNCTION cb_prefix(prefix text) RETURNS bigint LANGUAGE sql IMMUTABLE
-AS $fn$ SELECT CASE WHEN prefix = '' THEN 0 ELSE hashtextextended(prefix COLLATE "C", 0) | 1 END $fn$;
-
--- The keys of a topic's first eight prefixes.
+-- The keys of a topic's first eight prefixes, shortest first. Readers check the topic too, so a
+-- collision costs only time. They are odd, and each less one is the key of the prefix's leaf rows.
 CREATE FUNCTION cb_prefixes(topic text) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $fn$
 DECLARE
-  prefix text;
-  segment text;
+  segment text COLLATE "C";
   keys bigint[] := '{}';
 BEGIN
   FOREACH segment IN ARRAY (string_to_array(topic, '.'))[:8] LOOP
-    prefix := coalesce(prefix || '.', '') || segment;
-    keys := keys || cb_prefix(prefix);
+    keys := keys || (hashtextextended(segment, coalesce(keys[cardinality(keys)], 0)) | 3);
   END LOOP;
   RETURN keys;
 END $fn$;
+
+-- The keys of the rows in which messages under these prefixes can be, each message in one at most.
+CREATE FUNCTION cb_keys_to_read(prefixes text[]) RETURNS SETOF bigint LANGUAGE sql IMMUTABLE AS $fn$
+  SELECT DISTINCT key FROM (SELECT cb_prefixes(unnest(prefixes)) AS keys OFFSET 0) p,
+  LATERAL (SELECT coalesce(keys[cardinality(keys)], 0) UNION ALL SELECT unnest(keys) - 1) k (key)
+$fn$;
 
 CREATE FUNCTION cb_entry_position(last_position bigint, span smallint, entry bigint)
 RETURNS bigint LANGUAGE sql IMMUTABLE AS $fn$ SELECT last_position - span + 1 + (entry >> 52) $fn$;
@@ -141,14 +144,20 @@ BEGIN
     FROM cb_messages WHERE id = ANY (ids)),
   by_topic AS MATERIALIZED (
     SELECT cb_prefixes(topic) AS prefixes, array_agg(entry) AS entries FROM entry GROUP BY topic),
+  by_prefix AS MATERIALIZED (
+    SELECT prefix, min(depth) AS depth, array_agg(entry) AS entries
+    FROM (SELECT prefix, depth, unnest(entries) AS entry
+          FROM (SELECT unnest(prefixes) AS prefix, generate_subscripts(prefixes, 1) AS depth, entries
+                FROM by_topic) p) e
+    GROUP BY prefix),
   indexed AS (
     INSERT INTO cb_positions (prefix, last_position, span, entries)
     SELECT 0, last, span, array_agg(entry) FROM entry
     UNION ALL
-    SELECT prefix, last, span, array_agg(entry)
-    FROM (SELECT prefix, unnest(entries) AS entry
-          FROM (SELECT unnest(prefixes) AS prefix, entries FROM by_topic) p) e
-    GROUP BY prefix)
+    SELECT prefix, last, span, entries FROM by_prefix WHERE span < 500 OR cardinality(entries) > 1
+    UNION ALL
+    SELECT (min(ARRAY[depth, prefix]))[2] - 1, last, span, ARRAY[entries[1]] FROM by_prefix
+    WHERE span >= 500 AND cardinality(entries) = 1 GROUP BY entries[1])
   INSERT INTO cb_runs (last_position, first_position, newest, server_start, seen)
   SELECT last, previous.last_position + 1, greatest(previous.newest, max(created_at)),
          pg_postmaster_start_time(), seen

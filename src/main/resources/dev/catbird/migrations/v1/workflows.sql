@@ -14,10 +14,11 @@ CREATE TABLE cb_workflows (
   queue         text COLLATE "C" NOT NULL,
   state         cb_final_state,
   ended_at      timestamptz,
+  has_failed_job boolean NOT NULL DEFAULT false,
   verdict       cb_final_state,
   last_original bigint
 );
-CREATE INDEX ON cb_workflows (queue, state, ended_at) WHERE state IS NOT NULL;
+CREATE INDEX ON cb_workflows (queue, has_failed_job, ended_at) WHERE state IS NOT NULL;
 
 -- What a job waits or waited for. An open wait watches one live dependency, the last, and is looked
 -- at only when that one ends: so a join costs nothing for each of the others. It watches its own
