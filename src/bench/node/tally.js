@@ -10,6 +10,13 @@ export const payload = (number, sentAtMicros, text) => ({
   text,
 });
 
+export function* batches(jobs, batchSize, text) {
+  for (let first = 0; first < jobs; first += batchSize) {
+    const length = Math.min(batchSize, jobs - first);
+    yield Array.from({ length }, (_, i) => payload(first + i, 0, text));
+  }
+}
+
 export class Tally {
   latenciesMicros = [];
   #ran;
