@@ -33,6 +33,7 @@ final class Arena implements AutoCloseable {
     drivers.put(CatbirdJobs.CONTENDER, catbird);
     drivers.put(CatbirdStream.CONTENDER, new JavaDriver(new CatbirdStream()));
     drivers.put(CatbirdWorkflows.CONTENDER, new JavaDriver(new CatbirdWorkflows()));
+    drivers.put(CatbirdPull.CONTENDER, new JavaDriver(new CatbirdPull()));
     for (Contender peer : peers) {
       try {
         admit(peer);

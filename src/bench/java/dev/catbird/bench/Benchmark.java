@@ -20,11 +20,18 @@ public final class Benchmark {
           new WaitingReaders(),
           new SmallWorkflows(),
           new LargeFanOut(),
-          new CrowdedDrain());
+          new CrowdedDrain(),
+          new FlowControl(),
+          new PullDrain(),
+          new Listing());
 
   private static final List<Contender> PEERS =
       List.of(
-          GraphileWorker.CONTENDER, DbScheduler.CONTENDER, JobRunrJobs.CONTENDER, Dbos.CONTENDER);
+          GraphileWorker.CONTENDER,
+          DbScheduler.CONTENDER,
+          JobRunrJobs.CONTENDER,
+          Dbos.CONTENDER,
+          PgBoss.CONTENDER);
 
   private Benchmark() {}
 

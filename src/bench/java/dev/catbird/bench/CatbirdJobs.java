@@ -7,10 +7,13 @@ import dev.catbird.bench.Contender.Wakeups;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Queue;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 
-/** Catbird at its defaults, apart from the concurrency. */
+/** Catbird at its defaults, apart from the concurrency and what the settings ask for. */
 class CatbirdJobs extends CatbirdLibrary {
   static final Contender CONTENDER =
       new Contender(
@@ -24,8 +27,32 @@ class CatbirdJobs extends CatbirdLibrary {
   /** The setting for the number of ordering keys. Without it, jobs have none. */
   static final String KEYS = "keys";
 
+  /** The setting for the number of priorities that jobs take in turn. */
+  static final String PRIORITIES = "priorities";
+
+  /** The setting for the queue's global concurrency. */
+  static final String GLOBAL_LIMIT = "globalLimit";
+
+  /** The setting for the queue's rate limit, in jobs a second. */
+  static final String RATE_LIMIT = "rateLimit";
+
   static final Queue QUEUE = Queue.named("bench").withConcurrency(24);
   static final JobType<Payload> NO_OP = QUEUE.jobType("no-op", Payload.class);
+
+  private JobType<Payload> type;
+
+  @Override
+  public void open(DataSource pool, String schema, Map<String, Integer> settings) {
+    super.open(pool, schema, settings);
+    Queue queue = QUEUE;
+    if (setting(GLOBAL_LIMIT) > 0) {
+      queue = queue.withGlobalConcurrency(setting(GLOBAL_LIMIT));
+    }
+    if (setting(RATE_LIMIT) > 0) {
+      queue = queue.withRateLimit(setting(RATE_LIMIT), Duration.ofSeconds(1));
+    }
+    type = queue.jobType(NO_OP.name(), Payload.class);
+  }
 
   @Override
   public void enqueue(Payload payload) {
@@ -39,13 +66,17 @@ class CatbirdJobs extends CatbirdLibrary {
 
   private NewJob<Payload> job(Payload payload) {
     int keys = setting(KEYS);
-    NewJob<Payload> job = NO_OP.job(payload);
+    int priorities = setting(PRIORITIES);
+    NewJob<Payload> job = type.job(payload);
+    if (priorities > 0) {
+      job = job.withPriority(payload.number() % priorities);
+    }
     return keys == 0 ? job : job.withOrderingKey("key:" + payload.number() % keys);
   }
 
   @Override
   public void startWorkers(Consumer<Payload> handler) {
-    runtime().handle(NO_OP, job -> handler.accept(job.payload())).start();
+    runtime().handle(type, job -> handler.accept(job.payload())).start();
   }
 
   CatbirdRuntime.Builder runtime() {

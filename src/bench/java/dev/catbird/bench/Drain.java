@@ -10,7 +10,6 @@ import java.util.concurrent.Callable;
 final class Drain implements Measure {
   static final String PLAIN = "the plain drain";
   static final int JOBS = Options.scaled(200_000);
-  private static final int CALIBRATION_JOBS = Options.scaled(100_000);
   static final int FILL_BATCH = 5_000;
   private static final double TARGET = 2;
 
@@ -21,32 +20,44 @@ final class Drain implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
+    return List.of(
+        compare(arena, "drain %d jobs".formatted(JOBS), arena.contenders(), JOBS, TARGET));
+  }
+
+  /**
+   * Each contender drains the backlog with the settings that served it best on half as many jobs.
+   */
+  static Row compare(Arena arena, String title, List<Contender> contenders, int jobs, double target)
+      throws Exception {
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     List<String> notes = new ArrayList<>();
-    for (Contender contender : arena.contenders()) {
+    for (Contender contender : contenders) {
       Map<String, Integer> best =
           Rounds.calibrate(
               contender.name(),
               Unit.PER_SECOND,
               contender.drainSettings(),
-              settings -> rate(arena, contender, settings, CALIBRATION_JOBS));
-      trials.put(contender.name(), () -> new double[] {rate(arena, contender, best, JOBS)});
+              settings -> rate(arena, contender, settings, jobs / 2));
+      trials.put(contender.name(), () -> new double[] {rate(arena, contender, best, jobs)});
       if (!best.isEmpty()) {
         notes.add(Row.note(contender, best));
       }
-      if (contender.maxJobs().toDrain() < JOBS) {
+      if (contender.maxJobs().toDrain() < jobs) {
         notes.add(
             "%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
       }
     }
     Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
-    return List.of(
-        Row.comparing("drain %d jobs".formatted(JOBS), Unit.PER_SECOND, results, TARGET, notes));
+    return Row.comparing(title, Unit.PER_SECOND, results, target, notes);
   }
 
   /** Catbird's drain, as a trial for another measure. */
   static Callable<double[]> ofCatbird(Arena arena, Map<String, Integer> settings) {
-    return () -> new double[] {rate(arena, CatbirdJobs.CONTENDER, settings, JOBS)};
+    return ofCatbird(arena, settings, JOBS);
+  }
+
+  static Callable<double[]> ofCatbird(Arena arena, Map<String, Integer> settings, int jobs) {
+    return () -> new double[] {rate(arena, CatbirdJobs.CONTENDER, settings, jobs)};
   }
 
   private static double rate(

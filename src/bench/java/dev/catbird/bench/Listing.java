@@ -1,0 +1,157 @@
+package dev.catbird.bench;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.catbird.Catbird;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobState;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** Whether counts, and the first page of a list, stay quick with a hundred times the jobs. */
+final class Listing implements Measure {
+  // Three copies at least, so that a scaled run has a page of each kind of job.
+  private static final int FEW =
+      Math.max(3 * JobMix.COMMON_JOBS, Options.scaled(50) * JobMix.COMMON_JOBS);
+  private static final int MANY = Options.scaled(5_000) * JobMix.COMMON_JOBS;
+  private static final int PAGE = 50;
+  private static final Duration TRIAL = Duration.ofMillis(40);
+  private static final double TARGET = 3;
+
+  private static final String OF_FEW = "the time with %d jobs".formatted(FEW);
+  private static final String OF_MANY = "the time with %d jobs".formatted(MANY);
+
+  private record Store(Catbird catbird, Map<String, JobFilter> lists) {
+    void firstPage(String list) {
+      int found = catbird.jobs(lists.get(list)).list(PAGE).jobs().size();
+      if (found != PAGE) {
+        throw new IllegalStateException("The list by %s has only %d jobs.".formatted(list, found));
+      }
+    }
+  }
+
+  private record Timing(String name, Map<String, Series> results) {
+    double ratio() {
+      return Series.median(results.get(OF_MANY).ratiosTo(results.get(OF_FEW)));
+    }
+
+    String note() {
+      return String.format(
+          Locale.ROOT,
+          "%s %.2f (%s)",
+          name,
+          ratio(),
+          Unit.MICROSECONDS.format(results.get(OF_MANY).median()));
+    }
+
+    Row row(List<String> notes) {
+      String title = "%d jobs stored: %s".formatted(MANY, name);
+      return Row.against(title, Unit.MICROSECONDS, results, OF_MANY, OF_FEW, TARGET, notes);
+    }
+  }
+
+  @Override
+  public String id() {
+    return "listing";
+  }
+
+  @Override
+  public List<Row> run(Arena arena) throws Exception {
+    try (Schema small = arena.server().newSchema("few");
+        Schema large = arena.server().newSchema("many");
+        HikariDataSource smallPool = small.address().openPool(2);
+        HikariDataSource largePool = large.address().openPool(2);
+        Catbird ofSmall = CatbirdLibrary.migrated(smallPool, small.name());
+        Catbird ofLarge = CatbirdLibrary.migrated(largePool, large.name())) {
+      Store few = fill(small, ofSmall, FEW);
+      Store many = fill(large, ofLarge, MANY);
+      arena.server().checkpoint();
+
+      Timing counts =
+          time(arena, "the counts of all queues", few, many, store -> store.catbird().queues());
+      List<Timing> lists = new ArrayList<>();
+      for (String list : few.lists().keySet()) {
+        lists.add(time(arena, "list by " + list, few, many, store -> store.firstPage(list)));
+      }
+      lists.sort(Comparator.comparingDouble(Timing::ratio).reversed());
+      List<String> others =
+          Stream.concat(
+                  Stream.of("the worst ratio of all lists"),
+                  lists.stream().skip(1).map(Timing::note))
+              .toList();
+      return List.of(counts.row(List.of()), lists.get(0).row(others));
+    }
+  }
+
+  private static Store fill(Schema schema, Catbird catbird, int jobs) throws SQLException {
+    Progress.log("storing %d jobs", jobs);
+    JobMix mix = new JobMix(catbird);
+    mix.addCommon();
+    new JobCopies(schema).multiplyBy(jobs / JobMix.COMMON_JOBS);
+    long workflow = mix.addRare();
+    schema.vacuum();
+    return new Store(catbird, lists(workflow));
+  }
+
+  private static Map<String, JobFilter> lists(long workflow) {
+    JobFilter all = JobFilter.all();
+    Instant from = Instant.now().minus(JobCopies.HISTORY.multipliedBy(3).dividedBy(4));
+    Map<String, JobFilter> filters = new LinkedHashMap<>();
+    for (JobState state :
+        List.of(
+            JobState.WAITING,
+            JobState.SCHEDULED,
+            JobState.READY,
+            JobState.RUNNING,
+            JobState.COMPLETED,
+            JobState.FAILED)) {
+      filters.put("state " + state, all.withState(state));
+    }
+    filters.put("queue", all.withQueue(JobMix.MEDIA.name()));
+    filters.put("common type", all.withType(JobMix.WELCOME.name()));
+    filters.put("rare type", all.withType(JobMix.RARE_TYPE.name()));
+    filters.put("rare key", all.withKey(JobMix.RARE_KEY));
+    filters.put("workflow", all.withWorkflow(workflow));
+    filters.put(
+        "time", all.withTimeFrom(from).withTimeBefore(from.plus(JobCopies.HISTORY.dividedBy(2))));
+
+    Map<String, JobFilter> lists = new LinkedHashMap<>();
+    filters.forEach(
+        (name, filter) -> {
+          lists.put(name + ", oldest first", filter);
+          lists.put(name + ", newest first", filter.withNewestFirst());
+        });
+    return lists;
+  }
+
+  private static Timing time(Arena arena, String name, Store few, Store many, Consumer<Store> call)
+      throws Exception {
+    Progress.log("%s", name);
+    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+    trials.put(OF_MANY, () -> sample(() -> call.accept(many)));
+    trials.put(OF_FEW, () -> sample(() -> call.accept(few)));
+    return new Timing(name, arena.rounds().warmUpAndRun(Unit.MICROSECONDS, trials));
+  }
+
+  /** The microseconds of each call that starts within a trial's time, and so of one at least. */
+  private static double[] sample(Runnable call) {
+    DoubleStream.Builder micros = DoubleStream.builder();
+    long deadline = System.nanoTime() + TRIAL.toNanos();
+    do {
+      long start = System.nanoTime();
+      call.run();
+      micros.add((System.nanoTime() - start) / 1e3);
+    } while (System.nanoTime() - deadline < 0);
+    return micros.build().toArray();
+  }
+}
