@@ -4,7 +4,7 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobSearch;
-import dev.catbird.internal.store.JobSearch.Key;
+import dev.catbird.internal.store.JobSearch.Mark;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Session;
@@ -50,7 +50,7 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     if (!key.matches()) {
       throw new IllegalArgumentException("That is not a key which an earlier page gave as next().");
     }
-    return page(limit, new Key(Long.parseLong(key.group(1)), Long.parseLong(key.group(2))));
+    return page(limit, new Mark(Long.parseLong(key.group(1)), Long.parseLong(key.group(2))));
   }
 
   @Override
@@ -101,14 +101,14 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     return removed + change(EnumSet.range(JobState.COMPLETED, JobState.EXPIRED), JobChanges::purge);
   }
 
-  private JobPage page(int limit, @Nullable Key after) {
+  private JobPage page(int limit, @Nullable Mark after) {
     Require.between("The limit", limit, 1, BATCH);
     return sessions.run(
         session -> {
-          List<Key> found = JobSearch.find(session, filter, after, limit + 1, false);
-          List<Key> keys = found.subList(0, Math.min(limit, found.size()));
+          List<Mark> found = JobSearch.find(session, filter, after, limit + 1, false);
+          List<Mark> keys = found.subList(0, Math.min(limit, found.size()));
           Map<Long, JobStatus> byId = new HashMap<>();
-          JobStatuses.read(session, installation.payloads(), keys.stream().map(Key::id).toList())
+          JobStatuses.read(session, installation.payloads(), keys.stream().map(Mark::id).toList())
               .forEach(job -> byId.put(job.id(), job));
           // A job may have moved on between the two statements.
           List<JobStatus> jobs =
@@ -129,7 +129,7 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
   }
 
   private long change(
-      Set<JobState> allowed, Predicate<Key> wanted, ToIntBiFunction<Session, List<Long>> change) {
+      Set<JobState> allowed, Predicate<Mark> wanted, ToIntBiFunction<Session, List<Long>> change) {
     JobState[] states = filter.states().stream().filter(allowed::contains).toArray(JobState[]::new);
     if (states.length == 0) {
       return 0;
@@ -137,16 +137,16 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     // Newest first: so a job that is retried and fails again meanwhile lies behind, not ahead.
     JobFilter narrowed = filter.withState(states[0], states).withNewestFirst();
     long changed = 0;
-    for (List<Key> keys = next(narrowed, null);
+    for (List<Mark> keys = next(narrowed, null);
         !keys.isEmpty();
         keys = next(narrowed, keys.get(keys.size() - 1))) {
-      List<Long> ids = keys.stream().filter(wanted).map(Key::id).toList();
+      List<Long> ids = keys.stream().filter(wanted).map(Mark::id).toList();
       changed += sessions.atomically(session -> change.applyAsInt(session, ids));
     }
     return changed;
   }
 
-  private List<Key> next(JobFilter narrowed, @Nullable Key after) {
+  private List<Mark> next(JobFilter narrowed, @Nullable Mark after) {
     // Looking everywhere for running jobs is a scan, so it is done only where they alone are meant.
     boolean thorough = narrowed.states().equals(Set.of(JobState.RUNNING));
     return sessions.run(session -> JobSearch.find(session, narrowed, after, BATCH, thorough));

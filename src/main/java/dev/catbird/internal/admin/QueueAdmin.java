@@ -22,7 +22,6 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -96,11 +95,7 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
     for (JobState state : JobState.values()) {
       counts.put(state, JobSearch.count(session, all.withState(state)));
     }
-    // Running jobs are looked for only so far into a backlog.
-    boolean shallow = Objects.requireNonNull(counts.get(JobState.READY)).exact();
-    counts.computeIfPresent(
-        JobState.RUNNING, (state, count) -> new Count(count.value(), count.exact() && shallow));
-    List<JobSearch.Key> oldest =
+    List<JobSearch.Mark> oldest =
         JobSearch.find(session, all.withState(JobState.READY), null, 1, false);
     QueueFacts.Facts facts = QueueFacts.read(session, name);
     JobFilter recent = all.withTimeFrom(facts.now().minusSeconds(60));

@@ -18,11 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class JobSearch {
   public static final int EXACT_UP_TO = 10_000;
 
-  /**
-   * Claims are not indexed, and lie at the heads of lanes: so far into each are they looked for.
-   */
-  private static final int RUNNING_WINDOW = 10_000;
-
   private static final int SAMPLED_PAGES = 200;
 
   private static final String ARGUMENTS =
@@ -30,7 +25,7 @@ public final class JobSearch {
       WITH a AS NOT MATERIALIZED (
         SELECT ?::text[] AS states, nullif(?::text, '') AS queue, nullif(?::text, '') AS type,
                cb_time(?) AS first, cb_time(?) AS last, cb_time(?) AS after_time,
-               ?::bigint AS after_id, ?::int AS amount, ?::int AS running_window)
+               ?::bigint AS after_id, ?::int AS amount, ?::boolean AS thorough)
       """;
 
   private static final String LIVE_MATCHES =
@@ -38,7 +33,7 @@ public final class JobSearch {
       cb_live_state(token, blocked, waits, parked, due_at) = ANY (a.states)
       AND coalesce(j.type = a.type, true)""";
 
-  private static final String PAST_KEY = "(time, id) {after} (a.after_time, a.after_id)";
+  private static final String PAST_KEY = "{past key}";
 
   private static final String BY_RUNS =
       ARGUMENTS
@@ -51,7 +46,7 @@ public final class JobSearch {
               unnest(enum_range(NULL::cb_final_state)) AS s (state), unnest('{f,t}'::boolean[]) AS g (grouped),
             LATERAL (
               SELECT * FROM (
-                SELECT id, ended_at AS time FROM cb_job_results
+                SELECT {id} AS id, ended_at AS time FROM cb_job_results
                 WHERE queue = q.queue AND type = t.type AND state = s.state AND grouped = g.grouped
                   AND ended_at BETWEEN a.first AND a.last) run
               WHERE s.state::text = ANY (a.states) AND coalesce(t.type = a.type, true) AND %2$s
@@ -61,19 +56,16 @@ public final class JobSearch {
             LATERAL (
               (SELECT * FROM (
                  SELECT id, due_at AS time FROM cb_jobs j
-                 WHERE queue = q.queue AND priority = p.priority AND NOT blocked AND token IS NULL
-                   AND due_at >= greatest(a.first, CASE WHEN 'READY' <> ALL (a.states) THEN cb_now() END)
+                 WHERE queue = q.queue AND priority = p.priority AND NOT blocked
+                   AND due_at >= greatest(a.first, CASE WHEN 'READY' <> ALL (a.states) THEN cb_now() + interval '1 microsecond' END)
                    AND due_at <= least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END)
                    AND %1$s) run
                WHERE a.states && '{READY,SCHEDULED}' AND %2$s {order} LIMIT a.amount)
               UNION ALL
               (SELECT * FROM (
-                 SELECT id, due_at AS time FROM (
-                   SELECT * FROM cb_jobs
-                   WHERE queue = q.queue AND priority = p.priority AND NOT blocked AND due_at <= cb_now()
-                   ORDER BY due_at, id LIMIT a.running_window) j
-                 WHERE token IS NOT NULL AND due_at BETWEEN a.first AND a.last AND %1$s) run
-               WHERE 'RUNNING' = ANY (a.states) AND %2$s {order} LIMIT a.amount)
+                 SELECT id, due_at AS time FROM cb_claimed(q.queue, p.priority, a.thorough) j
+                 WHERE due_at BETWEEN a.first AND a.last AND coalesce(j.type = a.type, true)) run
+               WHERE 'RUNNING' = ANY (a.states) AND 'READY' <> ALL (a.states) AND %2$s {order} LIMIT a.amount)
               UNION ALL
               (SELECT * FROM (
                  SELECT id, due_at AS time FROM cb_jobs j
@@ -147,43 +139,58 @@ public final class JobSearch {
           FROM share"""
               .formatted(SAMPLED_PAGES, LIVE, ENDED);
 
+  private static final String DEEP =
+      """
+      SELECT EXISTS (
+        SELECT FROM cb_queue_names() AS q (name), LATERAL (
+          SELECT FROM cb_jobs WHERE queue = q.name AND NOT blocked AND due_at <= cb_now() OFFSET 0) j
+        WHERE ? IN ('', q.name) OFFSET ?)""";
+
   private static final long END_OF_TIME = Micros.of(Instant.parse("+10000-01-02T00:00:00Z"));
 
   /** The two statements, for one order. Without an order the first LIMIT ends the search. */
   private enum Order {
-    OLDEST_FIRST("ORDER BY time, id", ">"),
-    NEWEST_FIRST("ORDER BY time DESC, id DESC", "<"),
-    ANY("", ">");
+    OLDEST_FIRST("ORDER BY time, id", "(time, id) > (a.after_time, a.after_id)", "id"),
+    NEWEST_FIRST("ORDER BY time DESC, id DESC", "(time, id) < (a.after_time, a.after_id)", "id"),
+    // Counting needs no id, and so can do with the index alone.
+    ANY("", "true", "0::bigint");
 
     private final String byRuns;
     private final String byCandidates;
 
-    Order(String order, String after) {
-      UnaryOperator<String> fill = sql -> sql.replace("{order}", order).replace("{after}", after);
+    Order(String order, String pastKey, String id) {
+      UnaryOperator<String> fill =
+          sql -> sql.replace("{order}", order).replace("{past key}", pastKey).replace("{id}", id);
       this.byRuns = fill.apply(BY_RUNS);
       this.byCandidates = fill.apply(BY_CANDIDATES);
     }
   }
 
   /** A job's place in a list. {@code time} is in microseconds. */
-  public record Key(long time, long id) {}
+  public record Mark(long time, long id) {}
 
   private JobSearch() {}
 
   /** The next matches in the filter's order. {@code thorough} finds running jobs however deep. */
-  public static List<Key> find(
-      Session session, JobFilter filter, @Nullable Key after, int limit, boolean thorough) {
+  public static List<Mark> find(
+      Session session, JobFilter filter, @Nullable Mark after, int limit, boolean thorough) {
     Order order = filter.isNewestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
     return session.list(
         hasCandidates(filter) ? order.byCandidates : order.byRuns,
-        row -> new Key(Micros.of(Columns.readTime(row, 2)), row.getLong(1)),
+        row -> new Mark(Micros.of(Columns.readTime(row, 2)), row.getLong(1)),
         arguments(filter, order, after, limit, thorough));
   }
 
   public static Count count(Session session, JobFilter filter) {
     boolean narrow = hasCandidates(filter);
+    // In a deep backlog, running jobs are looked for only at its head.
+    boolean deep =
+        !narrow
+            && filter.states().contains(JobState.RUNNING)
+            && !filter.states().contains(JobState.READY)
+            && session.test(DEEP, filter.queue().orElse(""), EXACT_UP_TO);
     Object[] arguments =
-        arguments(filter, Order.ANY, null, narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1, false);
+        arguments(filter, Order.ANY, null, narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1, !deep);
     long found =
         session
             .longs(
@@ -193,7 +200,7 @@ public final class JobSearch {
                 arguments)
             .get(0);
     return narrow || found <= EXACT_UP_TO
-        ? new Count(found, true)
+        ? new Count(found, !deep)
         : new Count(Math.max(found, session.longs(SAMPLE, arguments).get(0)), false);
   }
 
@@ -202,10 +209,10 @@ public final class JobSearch {
   }
 
   private static Object[] arguments(
-      JobFilter filter, Order order, @Nullable Key after, int limit, boolean thorough) {
+      JobFilter filter, Order order, @Nullable Mark after, int limit, boolean thorough) {
     boolean back = order == Order.NEWEST_FIRST;
-    Key key =
-        Objects.requireNonNullElse(after, new Key(back ? END_OF_TIME : -END_OF_TIME / 1000, 0));
+    Mark key =
+        Objects.requireNonNullElse(after, new Mark(back ? END_OF_TIME : -END_OF_TIME / 1000, 0));
     long first = filter.timeFrom().map(Micros::of).orElse(-END_OF_TIME / 1000);
     long last = filter.timeBefore().map(time -> Micros.of(time) - 1).orElse(END_OF_TIME);
     List<Object> arguments =
@@ -219,7 +226,7 @@ public final class JobSearch {
                 key.time(),
                 key.id(),
                 limit,
-                thorough ? Integer.MAX_VALUE : RUNNING_WINDOW));
+                thorough));
     if (hasCandidates(filter)) {
       // No job has the id 0, which here means none was asked for; so one that is, becomes -1.
       UnaryOperator<Long> asked = id -> id == 0 ? -1 : id;

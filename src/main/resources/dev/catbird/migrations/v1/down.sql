@@ -3,7 +3,7 @@
 DROP VIEW cb_queue_overview, cb_job_overview;
 DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
     cb_checked_payload, cb_checked_key, cb_require;
-DROP FUNCTION cb_live_state, cb_queue_names, cb_priorities, cb_ended_types;
+DROP FUNCTION cb_live_state, cb_queue_names, cb_claimed, cb_priorities, cb_ended_types;
 
 DROP TABLE cb_schedules;
 

@@ -86,6 +86,31 @@ CREATE FUNCTION cb_priorities(of_queue text) RETURNS SETOF int LANGUAGE sql STAB
   SELECT priority::int FROM p WHERE priority < 2147483648
 $fn$;
 
+-- A lane's claimed jobs. Claims are not indexed, but lie at the head of their lane: unless it is to
+-- be thorough, the search ends at the first thousand jobs of which none is claimed.
+CREATE FUNCTION cb_claimed(of_queue text, lane int, thorough boolean)
+RETURNS TABLE (id bigint, due_at timestamptz, type text) LANGUAGE plpgsql STABLE AS $fn$
+DECLARE
+  job record;
+  unclaimed int := 0;
+BEGIN
+  FOR job IN SELECT j.id, j.due_at, j.type, j.token FROM cb_jobs j
+             WHERE queue = of_queue AND priority = lane AND NOT blocked AND j.due_at <= cb_now()
+               AND (NOT thorough OR token IS NOT NULL)
+             ORDER BY j.due_at, j.id LOOP
+    IF job.token IS NULL THEN
+      unclaimed := unclaimed + 1;
+      EXIT WHEN unclaimed = 1000;
+    ELSE
+      unclaimed := 0;
+      id := job.id;
+      due_at := job.due_at;
+      type := job.type;
+      RETURN NEXT;
+    END IF;
+  END LOOP;
+END $fn$;
+
 -- Every queue that has a job, or that has been declared or configured.
 CREATE FUNCTION cb_queue_names() RETURNS SETOF text LANGUAGE sql STABLE AS $fn$
   WITH RECURSIVE q AS (
