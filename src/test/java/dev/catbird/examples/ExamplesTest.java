@@ -55,6 +55,30 @@ class ExamplesTest {
         .containsExactly("image.7.uploaded at position 2", "image.7.resized: small-heron.png");
   }
 
+  @Test
+  void depositsPublishesWhatIsCleanAndApproved() throws InterruptedException {
+    assertThat(output(Deposits.class))
+        .containsExactly(
+            "published thesis.pdf",
+            "COMPLETED after 5 jobs",
+            "archived macro.docm",
+            "COMPLETED after 5 jobs");
+  }
+
+  @Test
+  void refundingUndoesAnOrderThatCannotShip() throws InterruptedException {
+    assertThat(output(Refunding.class))
+        .startsWith("reserved order 7", "charged order 7")
+        .containsOnlyOnce("charged order 7")
+        .endsWith("refunded payment-7", "released order 7", "FAILED");
+  }
+
+  @Test
+  void reportingAddsUpAGraphAtATick() throws InterruptedException {
+    assertThat(output(Reporting.class))
+        .containsExactly("nightly ticks at 02:30", "total 2000", "paused: [nightly]");
+  }
+
   private static List<String> output(Class<?> example) throws InterruptedException {
     try (ChildJvm child = ChildJvm.start(example)) {
       assertThat(child.awaitExit()).as(() -> String.join("\n", child.lines())).isZero();
