@@ -2,6 +2,7 @@ package dev.catbird.workflows;
 
 import static dev.catbird.job.JobState.CANCELLED;
 import static dev.catbird.job.JobState.COMPLETED;
+import static dev.catbird.job.JobState.EXPIRED;
 import static dev.catbird.job.JobState.FAILED;
 import static dev.catbird.job.JobState.READY;
 import static dev.catbird.job.JobState.RUNNING;
@@ -77,6 +78,43 @@ class CompensationTest extends WorkflowFixture {
 
     awaitEnd(id, CANCELLED);
     assertThat(tasks.started()).endsWith("ship", "undo 3", "undo 2", "undo 1");
+  }
+
+  @Test
+  void anExpiredJobEndsItsDependentsAndItsWorkflowIsCompensated() {
+    tasks.on(
+        "second",
+        job -> {
+          job.enqueue(PATIENT.job("review").withTimeToLive(ofHours(1)));
+          job.enqueueAfter(TASK, "ship");
+        });
+    start();
+    long id = begin();
+    awaitJobs(id, COMPLETED, COMPLETED, WAITING, WAITING);
+    db.advanceClock(ofHours(1));
+
+    assertThat(awaitEnd(id, EXPIRED).jobs().get(4).errors().get(0).text()).contains("EXPIRED");
+    assertThat(tasks.started()).containsExactly("first", "second", "undo 1");
+  }
+
+  @Test
+  void aCompensationDoesNotExpireBeforeItIsNeeded() {
+    tasks.on(
+        "first",
+        job -> {
+          job.onWorkflowFailure(TASK.withTimeToLive(ofHours(1)).job("undo"));
+          job.enqueue(PATIENT, "review");
+        });
+    start();
+    long id = begin();
+    awaitJob(id);
+    long witness = catbird().enqueue(PATIENT.job("witness").withTimeToLive(ofHours(1))).id();
+    db.advanceClock(ofHours(2));
+    awaitJob(witness);
+
+    catbird().cancelWorkflow(id);
+    awaitEnd(id, CANCELLED);
+    assertThat(tasks.started()).containsExactly("first", "undo");
   }
 
   @Test

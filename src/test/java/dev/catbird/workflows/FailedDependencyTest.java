@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.JobError;
+import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobGraph;
 import dev.catbird.job.JobStatus;
 import java.sql.Connection;
@@ -52,6 +53,17 @@ class FailedDependencyTest extends WorkflowFixture {
   void cancellingADependencyEndsItsDependentsWithNoRuntime() {
     EnqueuedGraph graph = enqueueChain();
     catbird().cancelJob(id(graph, "b"));
+
+    assertThat(jobs(graph.id()))
+        .extracting(JobStatus::state)
+        .containsExactly(READY, CANCELLED, CANCELLED);
+    assertThat(status(id(graph, "c")).errors().get(0).text()).contains("job " + id(graph, "b"));
+  }
+
+  @Test
+  void purgingADependencyEndsItsDependentsAndLeavesThemVisible() {
+    EnqueuedGraph graph = enqueueChain();
+    assertThat(catbird().jobs(JobFilter.all().withId(id(graph, "b"))).purge()).isZero();
 
     assertThat(jobs(graph.id()))
         .extracting(JobStatus::state)

@@ -118,6 +118,6 @@ class GraphTest extends WorkflowFixture {
         .withMessageContaining("two jobs named \"root\"");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> tree().add("a", task("x").withDeduplicationKey("k")))
-        .withMessageContaining("Give the whole graph one");
+        .withMessageContaining("Give the whole graph a");
   }
 }

@@ -24,7 +24,8 @@ class WorkflowRetentionTest extends WorkflowFixture {
       """
       SELECT tablename::text FROM pg_tables
       WHERE schemaname = current_schema() AND tablename LIKE 'cb\\_%' AND tablename NOT LIKE '%history'
-        AND tablename NOT IN ('cb_version', 'cb_job_types', 'cb_workers', 'cb_stream', 'cb_runs')""";
+        AND tablename NOT IN ('cb_version', 'cb_job_types', 'cb_workers', 'cb_stream', 'cb_runs',
+                              'cb_queues', 'cb_queue_usage')""";
 
   @Test
   void outputsAndFailuresOutliveRetentionWhileTheWorkflowWaits() {
