@@ -55,14 +55,14 @@ final class CronModel {
             " ", minutes.text(), hours.text(), days.text(), months.text(), weekdays.text());
   }
 
-  /** The first ticks after a time; none if there is none in nine years. */
+  /** The first ticks after a time; none if the calendar's whole cycle of 28 years has none. */
   List<Instant> ticksAfter(Instant time, ZoneId zone, int count) {
     NavigableSet<Instant> ticks = new TreeSet<>();
     LocalDate first = time.atZone(zone).toLocalDate().minusDays(1);
     // A day further than needed, since a repeated hour can reach back over midnight.
     int daysWithEnough = 0;
     for (LocalDate day = first;
-        daysWithEnough < 2 && (!ticks.isEmpty() || day.isBefore(first.plusYears(9)));
+        daysWithEnough < 2 && (!ticks.isEmpty() || day.isBefore(first.plusYears(30)));
         day = day.plusDays(1)) {
       if (matches(day)) {
         for (int minute = 0; minute < 24 * 60; minute++) {
