@@ -1,0 +1,88 @@
+package dev.catbird.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.catbird.codec.Json;
+import dev.catbird.job.Backoff;
+import dev.catbird.job.Job;
+import dev.catbird.job.JobEvent;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Progress;
+import dev.catbird.job.Queue;
+import dev.catbird.stream.Message;
+import dev.catbird.support.PullFixture;
+import dev.catbird.support.Wait;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class JobEventTest extends PullFixture {
+  private static final Queue LOUD = Queue.named("eu.mail *").withEvents();
+  private static final JobType<String> SEND =
+      LOUD.jobType("send", String.class).withBackoff(Backoff.fixed(Duration.ZERO));
+
+  @Test
+  void anotherProcessSeesAHandlersWholeStory() {
+    db.start(
+        catbird()
+            .runtime()
+            .handle(
+                SEND,
+                job -> {
+                  if (job.attempt() == 1) {
+                    throw new IOException("busy");
+                  }
+                  job.reportProgress(0.5, "half");
+                  Wait.until(() -> events().size() == 4);
+                  job.setOutput(SEND.output(Integer.class), 250);
+                }));
+    long id = enqueue(SEND.job("hello"));
+    catbird().awaitJob(id, Wait.LIMIT);
+
+    List<JobEvent> events = events();
+
+    assertThat(events)
+        .extracting(JobEvent::kind, JobEvent::attempt)
+        .containsExactly(
+            tuple("started", 1),
+            tuple("retrying", 1),
+            tuple("started", 2),
+            tuple("progress", 2),
+            tuple("completed", 2));
+    assertThat(events).extracting(JobEvent::id).containsOnly(id);
+    assertThat(events.get(1).error()).startsWith("java.io.IOException: busy");
+    assertThat(events.get(3).progress()).isEqualTo(new Progress(0.5, "half"));
+    assertThat(events.get(4).output()).isEqualTo(Json.of("250"));
+  }
+
+  @Test
+  void onlyAQueueThatAsksPublishesAndPulledJobsDoToo() {
+    completed(TEXT.job("quiet"));
+    long id = failed(SEND.job("loud"));
+    assertThat(catbird().readAfter(0, 10).messages())
+        .extracting(Message::topic, message -> message.key().orElseThrow())
+        .containsExactly(
+            tuple("catbird.job.eu_mail__.started", "" + id),
+            tuple("catbird.job.eu_mail__.failed", "" + id));
+    assertThat(events().get(1).error()).contains("broken");
+  }
+
+  @Test
+  void aCompletionThatRollsBackPublishesNothing() throws SQLException {
+    Job<String> job = running(SEND.job("undone"));
+    Connection tx = db.begin();
+    catbird().on(tx).pull(SEND).complete(job);
+    tx.rollback();
+    assertThat(events()).extracting(JobEvent::kind).containsExactly("started");
+  }
+
+  private List<JobEvent> events() {
+    return catbird().readAfter(0, 100, JobEvent.pattern(LOUD)).messages().stream()
+        .map(message -> message.payload(JobEvent.class))
+        .toList();
+  }
+}
