@@ -70,7 +70,7 @@ public final class Reporting {
   private static List<String> paused(Catbird catbird) {
     return catbird.schedules().stream()
         .filter(ScheduleStatus::isPaused)
-        .map(status -> status.schedule().name())
+        .map(ScheduleStatus::name)
         .toList();
   }
 }

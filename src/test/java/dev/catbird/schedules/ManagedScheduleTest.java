@@ -103,9 +103,7 @@ class ManagedScheduleTest extends ScheduleFixture {
     catbird().on(tx).saveSchedule(HOURLY);
     tx.commit();
 
-    assertThat(catbird().schedules())
-        .map(status -> status.schedule().name())
-        .containsExactly("hourly");
+    assertThat(catbird().schedules()).map(ScheduleStatus::name).containsExactly("hourly");
     assertThat(rows("cb_jobs")).isZero();
   }
 

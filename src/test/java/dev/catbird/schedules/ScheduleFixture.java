@@ -64,7 +64,7 @@ abstract class ScheduleFixture extends DatabaseFixture {
 
   ScheduleStatus stored(String name) {
     return catbird().schedules().stream()
-        .filter(status -> status.schedule().name().equals(name))
+        .filter(status -> status.name().equals(name))
         .findAny()
         .orElseThrow();
   }

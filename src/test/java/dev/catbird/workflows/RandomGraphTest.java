@@ -138,7 +138,7 @@ class RandomGraphTest extends WorkflowFixture {
       assertThat(catbird().cancelWorkflow(run.id())).isEqualTo(model.cancelAll());
     } else if (choice < 5) {
       assertThat(catbird().signal(run.id(), GO, "go")).isEqualTo(model.signal());
-    } else if (choice < 12 && states.get(node) != FAILED) {
+    } else if (choice < 12) {
       assertThat(catbird().cancelJob(job)).isEqualTo(model.cancel(node));
     } else {
       assertThat(catbird().retryJob(job)).isEqualTo(model.retry(node));

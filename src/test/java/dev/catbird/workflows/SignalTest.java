@@ -9,10 +9,10 @@ import static dev.catbird.job.SignalResult.TOO_LATE;
 import static dev.catbird.job.SignalResult.UNKNOWN_WORKFLOW;
 import static dev.catbird.job.SignalResult.WORKFLOW_ENDED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.catbird.codec.Json;
 import dev.catbird.job.EnqueuedGraph;
-import dev.catbird.job.JobError;
 import dev.catbird.job.JobGraph;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
@@ -191,14 +191,10 @@ class SignalTest extends WorkflowFixture {
   }
 
   @Test
-  void aSignalWithoutAValueCountsAsReceived() {
-    Signal<Void> nudge = Signal.named("nudge", Void.class);
-    JobType<String> nudged = type(QUEUE, "nudged").withSignal(nudge);
-    db.start(catbird().runtime().handle(nudged, job -> job.signal(nudge)));
-    long id = catbird().enqueue(nudged, "").id();
-
-    assertThat(catbird().signal(id, nudge, null)).isEqualTo(ACCEPTED);
-    assertThat(awaitJob(id).errors()).extracting(JobError::summary).isEmpty();
+  void aSignalWithoutAValueIsRefused() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Signal.named("nudge", Void.class))
+        .withMessageContaining("Use Boolean");
   }
 
   @Test
