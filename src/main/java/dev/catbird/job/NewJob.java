@@ -94,9 +94,10 @@ public final class NewJob<T> {
       throw new IllegalArgumentException(
           "A job takes a deduplication key or a unique key, not both.");
     }
-    if (changed.orderingKey != null && changed.concurrencyKey != null) {
+    if (changed.concurrencyKey != null
+        && (changed.orderingKey != null || changed.uniqueKey != null)) {
       throw new IllegalArgumentException(
-          "A job takes an ordering key or a concurrency key, not both.");
+          "A job takes an ordering key or a concurrency key, not both; nor a unique key with a concurrency key, which would let it run beside its twin.");
     }
     return new NewJob<>(type, payload, changed);
   }

@@ -110,12 +110,14 @@ public final class Claims {
   /**
    * How much to claim. The first job is taken whatever its size.
    *
+   * @param atOnce how many of the jobs would start at once; the rest are claimed ahead
    * @param withinLimits whether the queue's limits have been reckoned with; if not, a queue that
    *     has any gives nothing
    */
-  public record Allowance(int jobs, long bytes, boolean suspects, boolean withinLimits) {
+  public record Allowance(
+      int jobs, int atOnce, long bytes, boolean suspects, boolean withinLimits) {
     public Allowance limitedTo(int allowed) {
-      return new Allowance(allowed, bytes, suspects, true);
+      return new Allowance(allowed, atOnce, bytes, suspects, true);
     }
   }
 

@@ -3,7 +3,7 @@ package dev.catbird.internal.store;
 import dev.catbird.job.Limits;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.function.Function;
 
 /** Claims under a queue's global concurrency and rate limit. Must be part of a transaction. */
 public final class LimitedClaims {
@@ -42,9 +42,12 @@ public final class LimitedClaims {
 
   private LimitedClaims() {}
 
-  /** {@code claim} is given the number of jobs that it may take, at most {@code wanted}. */
+  /** {@code claim} is given what it may take of what is wanted. */
   public static Claimed claim(
-      Session session, String queue, int wanted, IntFunction<List<ClaimedJob>> claim) {
+      Session session,
+      String queue,
+      Claims.Allowance wanted,
+      Function<Claims.Allowance, List<ClaimedJob>> claim) {
     if (session.first(LOCK, row -> true, queue).isEmpty()) {
       return new Claimed(List.of(), 0, CONTENDED_MICROS);
     }
@@ -70,12 +73,15 @@ public final class LimitedClaims {
             - usage.counts().stream().mapToLong(Long::longValue).sum();
     int slots =
         usage.limits().globalConcurrency().orElse(Integer.MAX_VALUE) - usage.running().size();
+    // A job that is claimed ahead starts late or not at all, which only a generous rate can absorb.
+    int ahead = usage.limits().rate().orElse(Integer.MAX_VALUE) / 1000;
+    slots = Math.min(slots, Math.min(wanted.jobs(), Math.max(wanted.atOnce(), ahead)));
     if (starts <= 0 || slots <= 0) {
       return new Claimed(
           List.of(), 0, starts <= 0 ? usage.times().get(0) + window - usage.now() : NO_SLOT_MICROS);
     }
-    int allowed = (int) Math.min(wanted, Math.min(starts, slots));
-    List<ClaimedJob> jobs = claim.apply(allowed);
+    int allowed = (int) Math.min(starts, slots);
+    List<ClaimedJob> jobs = claim.apply(wanted.limitedTo(allowed));
     if (!jobs.isEmpty()) {
       record(session, queue, usage, jobs, period);
     }

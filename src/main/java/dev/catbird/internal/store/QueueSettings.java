@@ -42,6 +42,17 @@ public final class QueueSettings {
 
   private static final String LOCK_USAGE = "SELECT FROM cb_queue_usage WHERE name = ? FOR UPDATE";
 
+  // So that a new or lowered limit per key holds for the jobs that were let through before it.
+  private static final String CLOSE_KEYS =
+      """
+      UPDATE cb_jobs SET blocked = true WHERE id = ANY (ARRAY(
+        SELECT id FROM cb_jobs
+        WHERE queue = ? AND key > 'c' AND key < 'd' AND NOT blocked AND token IS NULL
+        FOR UPDATE SKIP LOCKED))""";
+
+  private static final String LOCK_GATE =
+      "SELECT pg_advisory_xact_lock($$cb_key_hints$$::regclass::oid::int, hashtext(?))";
+
   // So that a raised limit per key lets more jobs through at once.
   private static final String REVISIT_KEYS =
       """
@@ -101,6 +112,8 @@ public final class QueueSettings {
     if (changed) {
       session.execute(LOCK_USAGE, queue);
       session.execute(RECOUNT, queue);
+      session.execute(LOCK_GATE, queue);
+      session.execute(CLOSE_KEYS, queue);
       session.execute(REVISIT_KEYS, queue);
     }
     return changed;

@@ -242,6 +242,7 @@ public final class Attempt<T> extends JobView<T> {
     if (stopped.kind() == Settlement.Kind.CANCEL && now - startedAt < type().timeout().toNanos()) {
       return null;
     }
+    thread.interrupt();
     if (onAbandon != null) {
       Supervisor.daemon("tear-down", onAbandon).start();
     }

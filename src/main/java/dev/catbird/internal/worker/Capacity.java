@@ -73,7 +73,11 @@ final class Capacity {
     reserved = bytes;
     sharedBytes.addAndGet(-bytes);
     return new Allowance(
-        (int) Math.min((long) room * jobsPerTask, bytes / averageSize + 1), bytes, false, false);
+        (int) Math.min((long) room * jobsPerTask, bytes / averageSize + 1),
+        Math.max(0, handlers - inHand) * jobsPerTask,
+        bytes,
+        false,
+        false);
   }
 
   void claimed(List<ClaimedJob> jobs) {

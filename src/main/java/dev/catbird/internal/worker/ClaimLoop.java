@@ -165,7 +165,12 @@ final class ClaimLoop {
     }
     List<ClaimedJob> jobs = List.of();
     try {
-      jobs = claim(lease, List.of(place), new Allowance(1, limits.bytes(), true, false)).jobs();
+      jobs =
+          claim(
+                  lease,
+                  List.of(place),
+                  new Allowance(1, limits.atOnce(), limits.bytes(), true, false))
+              .jobs();
     } finally {
       if (jobs.isEmpty() || !jobs.get(0).isSuspect()) {
         permit.release();
@@ -192,8 +197,8 @@ final class ClaimLoop {
                       LimitedClaims.claim(
                           session,
                           worker.queue().name(),
-                          limits.jobs(),
-                          allowed -> claim.apply(session, limits.limitedTo(allowed))))
+                          limits,
+                          allowed -> claim.apply(session, allowed)))
               : new Claimed(
                   database.run(session -> claim.apply(session, limits)), limits.jobs(), 0);
     } catch (RuntimeException | Error e) {

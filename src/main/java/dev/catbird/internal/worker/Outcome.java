@@ -64,8 +64,8 @@ record Outcome(
     }
     if (claim.lostClaims() >= job.type().maxLostClaims()) {
       String reason =
-          "%s lost its claim %d times: each process that ran it died or froze. It may be the cause."
-              .formatted(job, claim.lostClaims());
+          "%s lost its claim %s: each process that ran it died or froze. It may be the cause."
+              .formatted(job, claim.lostClaims() == 1 ? "once" : claim.lostClaims() + " times");
       return failed(job, Kind.REFUSE, new CatbirdException(reason), Duration.ZERO, null);
     }
     try {

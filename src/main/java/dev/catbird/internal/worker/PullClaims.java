@@ -116,13 +116,11 @@ final class PullClaims<T> {
   }
 
   private List<ClaimedJob> claimRows(Session session, View view, int max) {
-    Allowance all = new Allowance(max, MOST_BYTES, true, false);
+    Allowance all = new Allowance(max, max, MOST_BYTES, true, false);
     Function<Allowance, List<ClaimedJob>> claim =
         allowance -> Claims.claim(session, claimant, Claims.newToken(), view.lanes(), allowance);
     return view.limited()
-        ? LimitedClaims.claim(
-                session, claimant.queue(), max, allowed -> claim.apply(all.limitedTo(allowed)))
-            .jobs()
+        ? LimitedClaims.claim(session, claimant.queue(), all, claim).jobs()
         : claim.apply(all);
   }
 

@@ -179,9 +179,10 @@ final class QueueWorker implements Leaseholder {
     pool.remove(task -> task.jobs().stream().anyMatch(job -> ids.contains(job.id())))
         .forEach(this::giveBack);
     for (Task task : pool.running()) {
+      boolean whole = task.jobs().stream().allMatch(job -> ids.contains(job.id()));
       for (Attempt<?> job : task.jobs()) {
         if (ids.contains(job.id())) {
-          job.stop(Outcome.of(job, Kind.CANCEL), task.jobs().size() == 1);
+          job.stop(Outcome.of(job, Kind.CANCEL), whole);
         }
       }
     }

@@ -87,6 +87,8 @@ BEGIN
       cb_require(coalesce(max_attempts, 1) >= 1, 'The number of attempts must be at least 1.'),
       cb_require(deduplication_key IS NULL OR unique_key IS NULL,
                  'Give a deduplication key or a unique key, not both.'),
+      cb_require(unique_key IS NULL OR concurrency_key IS NULL,
+                 'Give a unique key or a concurrency key, not both.'),
       cb_require(ordering_key IS NULL OR concurrency_key IS NULL,
                  'Give an ordering key or a concurrency key, not both.');
   life := coalesce(cb_checked_micros('The time to live', time_to_live), declared.time_to_live);

@@ -112,7 +112,8 @@ BEGIN
            WHERE a.key IS NOT NULL AND a.holder <> ids[n]
            ORDER BY a.type COLLATE "C", a.key COLLATE "C", n LOOP
     WHILE ids[width_bucket(holders[i], ids)] IS DISTINCT FROM holders[i] LOOP
-      PERFORM FROM cb_jobs WHERE id = holders[i] AND token IS NULL AND NOT may_have_run FOR SHARE;
+      PERFORM FROM cb_jobs WHERE id = holders[i] AND token IS NULL AND NOT may_have_run
+        AND (expires_at <= cb_now()) IS NOT TRUE FOR SHARE;
       EXIT WHEN FOUND;
       UPDATE cb_keys SET holder = ids[i]
       WHERE kind = 'u' AND scope = types[i] AND key = keys[i] AND holder + 0 = holders[i];

@@ -93,7 +93,7 @@ RETURNS TABLE (lane int, first_due_at timestamptz) LANGUAGE plpgsql AS $fn$
 DECLARE
   hinted text[];
   amount int;
-  per_key bigint := (SELECT limits[2] FROM cb_queues WHERE name = of_queue);
+  per_key bigint;
 BEGIN
   IF NOT pg_try_advisory_xact_lock($$cb_key_hints$$::regclass::oid::int, hashtext(of_queue)) THEN
     RETURN NEXT;
@@ -115,6 +115,8 @@ BEGIN
   ELSIF amount >= 5000 THEN
     RETURN NEXT;
   END IF;
+
+  per_key := (SELECT limits[2] FROM cb_queues WHERE name = of_queue);
 
   -- A statement of its own, so that it sees everything that the hints it took were committed with.
   -- Jobs that are open already sort first, and so use up their key's places.
