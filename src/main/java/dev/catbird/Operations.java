@@ -12,6 +12,7 @@ import dev.catbird.internal.admin.QueueAdmin;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Registry;
+import dev.catbird.internal.client.StoredContent;
 import dev.catbird.internal.schedule.ScheduleAdmin;
 import dev.catbird.internal.store.Cursors;
 import dev.catbird.internal.store.Hint;
@@ -30,6 +31,7 @@ import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.Job;
+import dev.catbird.job.JobContent;
 import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobGraph;
 import dev.catbird.job.JobStatus;
@@ -149,6 +151,16 @@ public class Operations {
         .run(session -> JobStatuses.read(session, installation.payloads(), List.of(id)))
         .stream()
         .findFirst();
+  }
+
+  /**
+   * A job's payload and headers, which a status leaves out for their size; empty if it is gone or
+   * was dropped.
+   */
+  public Optional<JobContent> jobContent(long id) {
+    return sessions
+        .run(session -> JobStatuses.body(session, id))
+        .map(body -> new StoredContent(id, body, installation.payloads()));
   }
 
   /**

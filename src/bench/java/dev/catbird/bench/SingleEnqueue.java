@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** What an enqueue costs beyond the cheapest durable write of the same payload. */
 final class SingleEnqueue implements Measure {
-  private static final int JOBS = Options.scaled(20_000);
+  private static final int JOBS = Options.scaled(50_000);
   private static final int THREADS = 8;
   private static final double TARGET_ALONE = 0.8;
   private static final double TARGET_WITH_WORKERS = 0.6;

@@ -170,8 +170,8 @@ public interface Job<T> {
   Optional<Instant> expiresAt();
 
   /**
-   * Whether somebody has asked to cancel the job. Its handler is interrupted too, unless it has a
-   * batch.
+   * Whether somebody has asked to cancel the job. Its handler is interrupted too, unless that has
+   * other jobs in its batch.
    */
   boolean isCancelled();
 
@@ -184,8 +184,14 @@ public interface Job<T> {
   /** To be thrown: fails the attempt, and makes the next, if one remains, due at this time. */
   RuntimeException retryAt(Instant time, Throwable cause);
 
-  /** To be thrown: ends the job as {@code CANCELLED}, because it is no longer wanted. */
+  /**
+   * To be thrown: ends the job as {@code CANCELLED}, because it is no longer wanted. What was added
+   * for a failure takes effect.
+   */
   RuntimeException discard();
+
+  /** Has this one job {@linkplain JobType#withDropOnCompletion dropped} when it completes. */
+  void dropOnCompletion();
 
   /**
    * Ends this job as if its handler had thrown this, and lets the handler go on. It is how a batch

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -150,6 +151,11 @@ public final class JobFilter {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof JobFilter that && options.values().equals(that.options.values());
+  }
+
+  @Override
+  public String toString() {
+    return "JobFilter" + options.values().stream().filter(Objects::nonNull).toList();
   }
 
   @Override

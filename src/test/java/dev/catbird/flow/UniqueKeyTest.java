@@ -5,6 +5,7 @@ import static dev.catbird.job.JobState.FAILED;
 import static dev.catbird.job.JobState.WAITING;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.Enqueued;
@@ -70,16 +71,10 @@ class UniqueKeyTest extends FlowFixture {
   }
 
   @Test
-  void aJobGoesAfterItsTwinAlsoUnderAConcurrencyKey() {
-    NewJob<String> job = unique("x").withConcurrencyKey("tenant");
-    start(TEXT, turnstile::hold);
-    long twin = enqueue(job);
-    turnstile.awaitInside(1);
-    long next = enqueue(job);
-    giveRuntimesATurn();
-    turnstile.open();
-    awaitCompleted(List.of(twin, next));
-    assertThat(turnstile.peak()).isEqualTo(1);
+  void aConcurrencyKeyIsRefusedBecauseTwinsCouldRunSideBySide() {
+    assertThatThrownBy(() -> unique("x").withConcurrencyKey("tenant"))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining("beside its twin");
   }
 
   @Test

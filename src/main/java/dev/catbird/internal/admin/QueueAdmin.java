@@ -4,6 +4,7 @@ import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Interrupts;
+import dev.catbird.internal.client.PullState;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.JobSearch;
 import dev.catbird.internal.store.Micros;
@@ -63,6 +64,7 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
     long removed =
         new FilteredJobs(installation, sessions, JobFilter.all().withQueue(name(queue))).purge();
     sessions.perform(session -> QueueSettings.drop(session, queue.name()));
+    installation.pulls().values().forEach(PullState::dropped);
     return removed;
   }
 

@@ -1,10 +1,14 @@
 package dev.catbird.internal.client;
 
+import dev.catbird.error.internal.Require;
 import dev.catbird.internal.store.Batch;
+import dev.catbird.internal.store.Body;
+import dev.catbird.internal.store.BulkInserts;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobInserts;
 import dev.catbird.internal.store.JobRow;
+import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.job.Enqueued;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /** Encodes jobs, writes them and wakes workers. */
 public final class Enqueuer {
@@ -29,17 +34,33 @@ public final class Enqueuer {
 
   public static List<Enqueued> enqueue(
       Installation installation, Sessions sessions, Collection<? extends NewJob<?>> jobs) {
-    // Everything is encoded first, so that a bad job is refused before anything is written.
     List<JobRow> rows = new ArrayList<>(jobs.size());
     for (NewJob<?> job : jobs) {
-      rows.add(installation.payloads().row(job));
+      rows.add(new JobRow(Require.present("A job", job), null, null));
     }
     if (rows.isEmpty()) {
       return List.of();
     }
     Wakeups wakeups = installation.wakeups();
-    Inserts.Added added =
-        JobInserts.add(sessions, rows, List.of(), wakeups.forJobs(sessions, rows));
+    Payloads payloads = installation.payloads();
+    OptionalLong sender = wakeups.forJobs(sessions, rows);
+    Inserts.Added added;
+    if (BulkInserts.suitsJobs(rows)) {
+      IntFunction<Body> bodies =
+          Payloads.bodies(sessions, rows.size(), i -> payloads.body(rows.get(i).job()));
+      added =
+          sessions.atomically(
+              session -> {
+                Inserts.Added copied = BulkInserts.addJobs(session, rows, bodies);
+                sender.ifPresent(
+                    id -> Notifications.send(session, id, lanes(rows, copied.now(), copied.now())));
+                return copied;
+              });
+    } else {
+      // Everything is encoded first, so that a bad job is refused before anything is written.
+      rows.replaceAll(row -> payloads.row(row.job()));
+      added = JobInserts.add(sessions, rows, List.of(), sender);
+    }
     wake(wakeups, sessions, rows, added.now());
     return added.answers(Enqueued::new);
   }
@@ -75,20 +96,26 @@ public final class Enqueuer {
     if (!wakeups.hasSubscribers()) {
       return;
     }
-    long waitFrom = now - (sessions.commitsAtOnce() ? 0 : COMMIT_WAIT_MICROS);
+    wakeups.deliver(lanes(rows, now, now - (sessions.commitsAtOnce() ? 0 : COMMIT_WAIT_MICROS)));
+    Set<Hint> keyed = new HashSet<>();
+    for (JobRow row : rows) {
+      if (row.key() != null) {
+        keyed.add(new Hint.Keys(row.queue()));
+      }
+    }
+    wakeups.deliver(keyed);
+  }
+
+  private static Collection<Hint.Jobs> lanes(List<JobRow> rows, long now, long waitFrom) {
     List<Hint.Jobs> lanes = new ArrayList<>();
-    Set<Hint> others = new HashSet<>();
     Hint previous = null;
     for (JobRow row : rows) {
       Hint.Jobs hint = Hint.of(row.queue(), row.job().priority(), row.dueAt(now), waitFrom);
-      if (row.key() != null) {
-        others.add(new Hint.Keys(row.queue()));
-      } else if (!row.waits() && !hint.equals(previous)) {
+      if (!hint.equals(previous) && row.key() == null && !row.waits()) {
         lanes.add(hint);
         previous = hint;
       }
     }
-    wakeups.deliver(Wakeups.earliest(lanes));
-    wakeups.deliver(others);
+    return Wakeups.earliest(lanes);
   }
 }

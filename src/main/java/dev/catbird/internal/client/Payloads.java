@@ -12,8 +12,8 @@ import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.Decoder;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.MessageRow;
+import dev.catbird.internal.store.Sessions;
 import dev.catbird.job.JobEvent;
-import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.stream.NewMessage;
 import java.lang.reflect.Type;
@@ -22,6 +22,8 @@ import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,13 +43,13 @@ public final class Payloads implements Decoder {
   }
 
   /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
-  public Body body(Object owner, @Nullable Object payload, Type type, Map<String, String> headers) {
+  private Body body(
+      Object owner, @Nullable Object payload, Type type, Map<String, String> headers) {
     return new Body(encode(owner, payload, type), encodeHeaders(headers));
   }
 
   public JobRow row(NewJob<?> job) {
-    JobType<?> type = Require.present("A job", job).type();
-    return new JobRow(job, body(type, job.payload(), type.payloadType(), job.headers()), null);
+    return new JobRow(job, body(Require.present("A job", job)), null);
   }
 
   public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
@@ -61,6 +63,20 @@ public final class Payloads implements Decoder {
 
   public static <T> T decodeOwn(byte[] json, Class<T> type) {
     return type.cast(decode(JsonCodec.standard(), "A record", json, type));
+  }
+
+  /**
+   * The bodies of a list, by index. For the caller's open transaction they are all encoded now, so
+   * that a bad one is refused before anything is written. One of our own is rolled back instead.
+   */
+  public static IntFunction<Body> bodies(Sessions sessions, int size, IntFunction<Body> encode) {
+    return sessions.commitsAtOnce()
+        ? encode
+        : IntStream.range(0, size).mapToObj(encode).toList()::get;
+  }
+
+  public Body body(NewJob<?> job) {
+    return body(job.type(), job.payload(), job.type().payloadType(), job.headers());
   }
 
   public MessageRow row(NewMessage message) {

@@ -4,13 +4,16 @@ import dev.catbird.internal.store.Place;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What pullers of one job type remember between calls. */
 public final class PullState {
   /** A look from the head that takes no longer than this is made before every claim. */
   private static final long CHEAP = TimeUnit.MILLISECONDS.toNanos(2);
 
-  private volatile boolean declared;
+  private volatile long declaredUntil = System.nanoTime();
+  private @Nullable Thread helper;
   private List<Place> lanes = List.of();
   private boolean limited;
   private long surveyAt = System.nanoTime();
@@ -19,11 +22,25 @@ public final class PullState {
   public record View(List<Place> lanes, boolean limited) {}
 
   public boolean isDeclared() {
-    return declared;
+    return declaredUntil - System.nanoTime() > 0;
   }
 
+  /** For a while only: another process may drop the queue. */
   public void declared() {
-    declared = true;
+    declaredUntil = System.nanoTime() + TimeUnit.SECONDS.toNanos(10);
+  }
+
+  public void dropped() {
+    declaredUntil = System.nanoTime();
+  }
+
+  /** The thread that works for pullers in transactions: the one that is running, or a new one. */
+  public synchronized Thread helper(Supplier<Thread> next) {
+    if (helper == null || !helper.isAlive()) {
+      helper = next.get();
+      helper.start();
+    }
+    return helper;
   }
 
   /** The last view, while looking again from the head would take too much of the time. */

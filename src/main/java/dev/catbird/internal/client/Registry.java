@@ -2,14 +2,12 @@ package dev.catbird.internal.client;
 
 import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.QueueSettings;
-import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.StoredType;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,13 +37,5 @@ public final class Registry {
         sessions.atomically(session -> QueueSettings.declare(session, queue));
       }
     }
-  }
-
-  /** Whether this type and its queue are stored as they are declared. It only reads. */
-  public static boolean isDeclared(Session session, JobType<?> type) {
-    return JobTypes.find(session, type.name()).equals(Optional.of(StoredType.of(type)))
-        && QueueSettings.read(session, type.queue().name())
-            .filter(row -> row.declared().equals(type.queue().limits()))
-            .isPresent();
   }
 }

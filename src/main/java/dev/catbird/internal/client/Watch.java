@@ -63,9 +63,7 @@ public final class Watch {
       Supplier<Optional<JobState>> otherwise) {
     long deadline = System.nanoTime() + Require.notNegative("The timeout", timeout).toNanos();
     while (true) {
-      if (closed) {
-        throw new IllegalStateException("This Catbird has been closed.");
-      }
+      requireOpen();
       Optional<T> status = whenEnded.get();
       if (status.isPresent()) {
         return status.get();
@@ -96,6 +94,12 @@ public final class Watch {
       }
     } finally {
       waiters.computeIfPresent(id, (key, latches) -> without(latches, ended));
+    }
+  }
+
+  public void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("This Catbird has been closed.");
     }
   }
 

@@ -15,7 +15,6 @@ import dev.catbird.job.Schedule;
 import dev.catbird.job.ScheduleStatus;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
 
@@ -29,7 +28,7 @@ public record ScheduleAdmin(Installation installation, Sessions sessions) {
                     new Schedules.Encoded(
                         s,
                         Payloads.encodeOwn(StoredJob.of(s.job())),
-                        Objects.requireNonNull(installation.payloads().row(s.job()).body())))
+                        installation.payloads().body(s.job())))
             .toList();
     sessions.perform(session -> Schedules.save(session, encoded, declared));
   }

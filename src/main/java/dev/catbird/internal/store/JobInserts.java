@@ -56,14 +56,7 @@ public final class JobInserts {
   }
 
   private static boolean isPlain(JobRow row) {
-    return row.timeToLive() == null
-        && Retries.of(row.job()).equals(Retries.NONE)
-        && row.link() == null
-        && !row.waits()
-        && row.deduplicationKey() == null
-        && row.key() == null
-        && row.delay() == null
-        && row.time() == null;
+    return row.isSelfContained() && row.delay() == null && row.time() == null;
   }
 
   private static Inserts.Added addPlain(

@@ -68,8 +68,21 @@ public record JobRow(
     return deduplicationKey() != null || job.uniqueKey().isPresent();
   }
 
+  /** Whether its message and its row in {@code cb_jobs} are all there is to write. */
+  boolean isSelfContained() {
+    return link == null
+        && shared == null
+        && !waits()
+        && !mayBeDuplicate()
+        && key() == null
+        && job.timeToLive().isEmpty()
+        && job.maxAttempts().isEmpty()
+        && job.backoff().isEmpty();
+  }
+
+  /** A compensation has none: it would run out while the workflow was doing well. */
   @Nullable Long timeToLive() {
-    return job.timeToLive().map(Micros::of).orElse(null);
+    return isCompensation() ? null : job.timeToLive().map(Micros::of).orElse(null);
   }
 
   @Nullable Long delay() {

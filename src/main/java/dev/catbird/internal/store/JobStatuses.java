@@ -59,6 +59,11 @@ public final class JobStatuses {
               + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?))",
           "(SELECT cb_workflow_state(?))");
 
+  private static final String BODY =
+      """
+      SELECT payload, headers FROM cb_messages WHERE id = coalesce(
+        (SELECT message_id FROM cb_jobs WHERE id = ?), (SELECT message_id FROM cb_job_results WHERE id = ?))""";
+
   private static final String ENDED = "SELECT id FROM cb_job_results WHERE id = ANY (?::bigint[])";
 
   private record Workflow(long id, JobState state, List<JobStatus> jobs) implements WorkflowStatus {
@@ -69,6 +74,10 @@ public final class JobStatuses {
   }
 
   private JobStatuses() {}
+
+  public static Optional<Body> body(Session session, long id) {
+    return session.first(BODY, row -> new Body(row.getBytes(1), row.getBytes(2)), id, id);
+  }
 
   /** Those of the jobs that exist, in ascending order. */
   public static List<JobStatus> read(Session session, Decoder decoder, List<Long> ids) {

@@ -1,6 +1,10 @@
 package dev.catbird.internal.stream;
 
+import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.client.Payloads;
+import dev.catbird.internal.store.Body;
+import dev.catbird.internal.store.BulkInserts;
 import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.MessageInserts;
 import dev.catbird.internal.store.MessageRow;
@@ -9,6 +13,8 @@ import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Published;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
 
 /** Encodes messages, writes them and wakes sequencers. */
 public final class Publisher {
@@ -16,9 +22,20 @@ public final class Publisher {
 
   public static List<Published> publish(
       Installation installation, Sessions sessions, Collection<NewMessage> messages) {
-    // Everything is encoded first, so that a bad message is refused before anything is written.
-    List<MessageRow> rows = messages.stream().map(installation.payloads()::row).toList();
-    return write(installation, sessions, rows);
+    List<NewMessage> all =
+        messages.stream().map(message -> Require.present("A message", message)).toList();
+    Payloads payloads = installation.payloads();
+    if (!BulkInserts.suitsMessages(all)) {
+      // Everything is encoded first, so that a bad message is refused before anything is written.
+      return write(installation, sessions, all.stream().map(payloads::row).toList());
+    }
+    IntFunction<Body> bodies =
+        Payloads.bodies(sessions, all.size(), i -> payloads.row(all.get(i)).body());
+    OptionalLong sender = installation.wakeups().forStream(sessions);
+    Inserts.Added added =
+        sessions.atomically(session -> BulkInserts.addMessages(session, all, bodies, sender));
+    installation.sequencer().nudge();
+    return added.answers(Published::new);
   }
 
   public static List<Published> write(

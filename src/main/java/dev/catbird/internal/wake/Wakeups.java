@@ -53,7 +53,8 @@ public final class Wakeups implements Notifier {
     boolean any = false;
     String previous = "";
     for (JobRow row : rows) {
-      if (!row.queue().equals(previous)) {
+      // A job that is due much later sends no notification, so it must not use one up.
+      if (!row.queue().equals(previous) && row.job().delay().toSeconds() == 0) {
         previous = row.queue();
         any |= shouldNotify(previous);
       }

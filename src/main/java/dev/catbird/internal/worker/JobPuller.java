@@ -15,6 +15,7 @@ import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Puller;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -66,6 +67,7 @@ public final class JobPuller<T> implements Puller<T> {
         poll = Math.min(SLOWEST_POLL, 2 * poll)) {
       long rest = Math.min(poll, deadline - System.nanoTime());
       Interrupts.unchecked("waiting for a job", () -> TimeUnit.NANOSECONDS.sleep(rest));
+      installation.jobWatch().requireOpen();
       jobs = claim(max, visibility);
     }
     return jobs;
@@ -74,19 +76,20 @@ public final class JobPuller<T> implements Puller<T> {
   @Override
   public List<Job<T>> pop(int max) {
     requireAmount(max);
-    return List.copyOf(
+    List<Outcome> outcomes = new ArrayList<>();
+    List<PulledJob<T>> popped =
         claims.claim(
             max,
             view ->
                 sessions.atomically(
                     session -> {
                       List<PulledJob<T>> jobs = claims.take(session, view, max);
-                      write(
-                          installation,
-                          Sessions.within(session),
-                          jobs.stream().map(job -> Outcome.completed(job, false)).toList());
+                      jobs.forEach(job -> outcomes.add(Outcome.completed(job, false)));
+                      write(installation, Sessions.within(session), outcomes);
                       return jobs;
-                    })));
+                    }));
+    followUp(outcomes);
+    return List.copyOf(popped);
   }
 
   @Override
@@ -102,7 +105,7 @@ public final class JobPuller<T> implements Puller<T> {
               }
               return lease(session, view, 1, visibility);
             });
-    outcome.followUp();
+    followUp(List.of(outcome));
     // The next job may be one that only this completion lets through.
     return next.isEmpty() ? claim(visibility) : Optional.of(next.get(0));
   }
@@ -169,7 +172,15 @@ public final class JobPuller<T> implements Puller<T> {
   private List<Job<T>> settle(Collection<Job<T>> jobs, Function<PulledJob<T>, Outcome> ending) {
     List<Outcome> outcomes = distinct(jobs).stream().map(ending).toList();
     Set<Long> lost = write(installation, sessions, outcomes);
-    outcomes.forEach(Outcome::followUp);
+    followUp(outcomes);
+    return jobs.stream().filter(job -> lost.contains(job.id())).toList();
+  }
+
+  private void followUp(List<Outcome> outcomes) {
+    for (Outcome outcome : outcomes) {
+      ((PulledJob<?>) outcome.job()).settled();
+      outcome.followUp();
+    }
     if (outcomes.stream().anyMatch(outcome -> outcome.kind() != Kind.COMPLETE)) {
       claims.state().forget();
     }
@@ -177,7 +188,6 @@ public final class JobPuller<T> implements Puller<T> {
         .anyMatch(o -> o.claim().isInWorkflow() || !o.effects().jobs().isEmpty())) {
       Resolving.onTheSpot(installation, sessions);
     }
-    return jobs.stream().filter(job -> lost.contains(job.id())).toList();
   }
 
   private Collection<PulledJob<T>> distinct(Collection<Job<T>> jobs) {

@@ -67,6 +67,7 @@ abstract class JobView<T> implements Job<T> {
   private Effects effects = Effects.NONE;
   private Effects onFailure = Effects.NONE;
   private @Nullable Throwable endedWith;
+  private volatile boolean toBeDropped;
   private @Nullable Set<String> steps;
 
   private record Ref(JobView<?> owner, int index) implements JobRef {}
@@ -218,6 +219,16 @@ abstract class JobView<T> implements Job<T> {
         Duration.ZERO,
         Require.time("The time", time),
         Require.present("The cause", cause));
+  }
+
+  @Override
+  public void dropOnCompletion() {
+    requireOpen();
+    toBeDropped = true;
+  }
+
+  boolean isToBeDropped() {
+    return toBeDropped;
   }
 
   @Override

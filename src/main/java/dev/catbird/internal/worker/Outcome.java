@@ -45,7 +45,7 @@ record Outcome(
 
   static Outcome completed(JobView<?> job, boolean drop) {
     Effects effects = job.added();
-    boolean drops = drop || job.type().dropsOnCompletion();
+    boolean drops = drop || job.isToBeDropped() || job.type().dropsOnCompletion();
     if (drops || job.publishesEvents()) {
       effects = effects.copy();
       effects.drop(drops ? job.id() : 0);
@@ -64,7 +64,7 @@ record Outcome(
     }
     if (claim.lostClaims() >= job.type().maxLostClaims()) {
       String reason =
-          "%s lost its claim %s: each process that ran it died or froze. It may be the cause."
+          "%s lost its claim %s: each process that ran it died, froze or outran its visibility timeout. It may be the cause."
               .formatted(job, claim.lostClaims() == 1 ? "once" : claim.lostClaims() + " times");
       return failed(job, Kind.REFUSE, new CatbirdException(reason), Duration.ZERO, null);
     }
@@ -81,7 +81,14 @@ record Outcome(
     Redirect redirect = thrown instanceof Redirect asked ? asked : null;
     if (redirect != null && redirect.kind() != Redirect.Kind.RETRY) {
       Kind kind = redirect.kind() == Redirect.Kind.SNOOZE ? Kind.SNOOZE : Kind.CANCEL;
-      return new Outcome(job, kind, null, "", redirect.delay(), null, Effects.NONE);
+      return new Outcome(
+          job,
+          kind,
+          null,
+          "",
+          redirect.delay(),
+          null,
+          kind == Kind.CANCEL ? job.addedOnFailure() : Effects.NONE);
     }
     Throwable error = redirect == null ? thrown : Objects.requireNonNull(redirect.getCause());
     if (error instanceof PermanentFailureException

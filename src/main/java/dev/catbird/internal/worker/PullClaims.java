@@ -17,11 +17,13 @@ import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Keys;
 import dev.catbird.internal.store.LimitedClaims;
 import dev.catbird.internal.store.Place;
+import dev.catbird.internal.store.QueueSettings;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.upkeep.Timekeeper;
 import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.JobType;
+import dev.catbird.job.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -69,13 +71,17 @@ final class PullClaims<T> {
 
   View view() {
     if (!state.isDeclared()) {
-      declare();
+      onThePool(this::declare);
+      if (!state.isDeclared() && !type.queue().limits().equals(Limits.none())) {
+        return new View(List.of(), false);
+      }
     }
     long started = System.nanoTime();
     List<Hint> hints = survey();
     long cost = System.nanoTime() - started;
     if (hints.stream().anyMatch(hint -> hint instanceof Hint.Keys || hint instanceof Hint.Other)) {
-      upkeep(hints);
+      List<Hint> found = hints;
+      onThePool(() -> upkeep(found));
       hints = survey();
     }
     List<Place> lanes = new ArrayList<>();
@@ -132,46 +138,50 @@ final class PullClaims<T> {
         .toList();
   }
 
+  /** A queue without limits may be known only by its name, and so takes none away. */
   private void declare() {
-    if (sessions.run(session -> Registry.isDeclared(session, type))) {
-      state.declared();
-    } else {
-      Registry.declare(sessions, List.of(type.queue()), List.of(type));
-    }
+    Database database = installation.database();
+    boolean bare =
+        type.queue().limits().equals(Limits.none())
+            && database.run(session -> QueueSettings.read(session, claimant.queue())).isPresent();
+    Registry.declare(database, bare ? List.of() : List.of(type.queue()), List.of(type));
+    state.declared();
   }
 
-  /** Its locks would stall everyone if a caller's transaction held them, so it runs on the pool. */
   private void upkeep(List<Hint> hints) {
     Database database = installation.database().impatient(Duration.ofSeconds(60));
-    Runnable work =
-        () -> {
-          if (hints.contains(Hint.Other.TIMERS)) {
-            Timekeeper.pass(database);
-          }
-          if (hints.contains(Hint.Other.CANCELS)) {
-            database.perform(Cancellations::sweep);
-          }
-          if (hints.contains(Hint.Other.WORKFLOWS)) {
-            Resolving.onTheSpot(installation, database);
-          }
-          database.perform(session -> Keys.open(session, claimant.queue()));
-        };
+    if (hints.contains(Hint.Other.TIMERS)) {
+      Timekeeper.pass(database);
+    }
+    if (hints.contains(Hint.Other.CANCELS)) {
+      database.perform(Cancellations::sweep);
+    }
+    if (hints.contains(Hint.Other.WORKFLOWS)) {
+      Resolving.onTheSpot(installation, database);
+    }
+    database.perform(session -> Keys.open(session, claimant.queue()));
+  }
+
+  /** For work whose locks would stall everyone if a caller's transaction held them. */
+  private void onThePool(Runnable work) {
     if (sessions instanceof Database) {
       work.run();
       return;
     }
-    // The caller holds a connection, and the pool may have no other: so it waits only so long.
+    // The caller holds a connection, and the pool may have no other: so it waits only so long, and
+    // only one thread at a time waits for the pool.
     Thread thread =
-        Supervisor.daemon(
-            "pull upkeep",
-            () -> {
-              try {
-                work.run();
-              } catch (CatbirdException e) {
-                JobPuller.LOG.warn("Upkeep for a pull met an error: {}", e.getMessage());
-              }
-            });
-    thread.start();
+        state.helper(
+            () ->
+                Supervisor.daemon(
+                    "pull upkeep",
+                    () -> {
+                      try {
+                        work.run();
+                      } catch (CatbirdException e) {
+                        JobPuller.LOG.warn("Upkeep for a pull met an error: {}", e.getMessage());
+                      }
+                    }));
     Interrupts.unchecked("waiting for upkeep", () -> thread.join(WAIT_FOR_UPKEEP_MILLIS));
   }
 }

@@ -11,12 +11,22 @@ import dev.catbird.job.Progress;
  * A job that was claimed without a runtime. Whether it is still the caller's, only a write tells.
  */
 final class PulledJob<T> extends JobView<T> {
+  private volatile boolean settled;
+
   PulledJob(ClaimedJob claim, JobType<T> type, Installation installation) {
     super(claim, type, installation);
   }
 
+  void settled() {
+    settled = true;
+  }
+
   @Override
-  void requireOpen() {}
+  void requireOpen() {
+    if (settled) {
+      throw new IllegalStateException(this + " has been settled, so nothing can be added to it.");
+    }
+  }
 
   @Override
   ClaimLostException claimLost() {

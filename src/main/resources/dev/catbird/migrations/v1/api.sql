@@ -8,6 +8,9 @@ BEGIN
   END IF;
 END $fn$;
 
+CREATE FUNCTION cb_is_name(name text) RETURNS boolean LANGUAGE sql IMMUTABLE
+AS $fn$ SELECT octet_length(name) <= 255 AND name ~ '\S' AND name !~ '[\x01-\x1f\x7f-\x9f]' $fn$;
+
 -- A key as the one-row array that the internal functions take.
 CREATE FUNCTION cb_checked_key(what text, key text) RETURNS text[] LANGUAGE plpgsql AS $fn$
 BEGIN
@@ -33,8 +36,7 @@ BEGIN
   IF headers IS NOT NULL THEN
     PERFORM cb_require(json_typeof(headers) = 'object', 'The headers must be a JSON object.');
     PERFORM cb_require(
-        coalesce(bool_and(json_typeof(value) = 'string' AND octet_length(key) BETWEEN 1 AND 255
-                          AND key !~ '[\x01-\x1f\x7f-\x9f]' AND key ~ '\S'), true)
+        coalesce(bool_and(json_typeof(value) = 'string' AND cb_is_name(key)), true)
             AND coalesce(sum(octet_length(key) + octet_length(value #>> '{}')), 0) <= 16384,
         'Headers must be strings with printable names of 1 to 255 bytes, 16 KiB in all.')
     FROM json_each(headers);
@@ -84,6 +86,8 @@ BEGIN
   PERFORM cb_require(delay IS NULL OR due_at IS NULL, 'Give a delay or a due time, not both.'),
       cb_require(due_at IS NULL OR due_at BETWEEN 'epoch' AND '9999-12-31 23:59:59+00',
                  'The due time must lie in the years 1970 to 9999.'),
+      cb_require(time_to_live IS NULL OR time_to_live >= interval '1 millisecond',
+                 'The time to live must be at least 1 ms.'),
       cb_require(coalesce(max_attempts, 1) >= 1, 'The number of attempts must be at least 1.'),
       cb_require(deduplication_key IS NULL OR unique_key IS NULL,
                  'Give a deduplication key or a unique key, not both.'),
@@ -100,7 +104,8 @@ BEGIN
   FROM cb_add_jobs(
       ids => '{}', queues => ARRAY[declared.queue], types => ARRAY[declared.name],
       sizes => ARRAY[length(body) + coalesce(length(head), 0)], payloads => ARRAY[body],
-      sender => cb_sender(declared.queue), headers => ARRAY[head], priorities => ARRAY[priority],
+      sender => cb_sender(concat_ws(' ', declared.queue, priority, delay, due_at)),
+      headers => ARRAY[head], priorities => ARRAY[priority],
       delays => ARRAY[cb_checked_micros('The delay', delay)], times => ARRAY[cb_micros(due_at)],
       times_to_live => array_remove(ARRAY[life], NULL),
       retries => ARRAY['{' || max_attempts || ',NULL,NULL}'],
@@ -135,7 +140,7 @@ CREATE FUNCTION cb_signal(workflow_id bigint, name text, payload json DEFAULT NU
 RETURNS text LANGUAGE plpgsql AS $fn$
 BEGIN
   PERFORM cb_checked_payload(payload),
-      cb_require(octet_length(name) BETWEEN 1 AND 255, 'The name must have 1 to 255 bytes.');
+      cb_require(cb_is_name(name), 'The name must be printable, and have 1 to 255 bytes.');
   RETURN cb_send_signal(workflow_id, name, coalesce(payload, 'null'), cb_sender(' workflows'));
 END $fn$;
 

@@ -85,12 +85,22 @@ RETURNS bigint LANGUAGE sql IMMUTABLE AS $fn$ SELECT last_position - span + 1 + 
 CREATE FUNCTION cb_entry_id(entry bigint) RETURNS bigint LANGUAGE sql IMMUTABLE
 AS $fn$ SELECT entry & ((1::bigint << 52) - 1) $fn$;
 
+CREATE FUNCTION cb_await_positions(message_ids bigint[], sender bigint)
+RETURNS void LANGUAGE plpgsql AS $fn$
+BEGIN
+  INSERT INTO cb_unpositioned (xid, first_id, size, ids)
+  VALUES (pg_current_xact_id(), message_ids[1], cardinality(message_ids), message_ids);
+  PERFORM cb_notify(sender, 'stream');
+END $fn$;
+
 -- Publishes. An array that no message needs may be empty. A message is a duplicate where its holder
 -- is not its own id.
 CREATE FUNCTION cb_add_messages(
     INOUT ids bigint[], topics text[], keys text[], payloads bytea[], headers bytea[],
     deduplication_keys text[], sender bigint, OUT holders bigint[])
 LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_generic_plan AS $fn$
+DECLARE
+  written bigint[];
 BEGIN
   IF cardinality(ids) = 0 THEN
     ids := cb_next_ids(cardinality(topics));
@@ -108,11 +118,10 @@ BEGIN
                  unnest(keys) AS key, unnest(headers) AS header, unnest(payloads) AS payload) a
     WHERE a.id = a.holder
     RETURNING id)
-  INSERT INTO cb_unpositioned (xid, first_id, size, ids)
-  SELECT pg_current_xact_id(), min(id), count(*), array_agg(id) FROM added HAVING count(*) > 0;
+  SELECT array_agg(id) INTO written FROM added;
 
-  IF sender IS NOT NULL THEN
-    PERFORM cb_notify(sender, 'stream');
+  IF written IS NOT NULL THEN
+    PERFORM cb_await_positions(written, sender);
   END IF;
 END $fn$;
 
