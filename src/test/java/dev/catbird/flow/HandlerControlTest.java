@@ -58,7 +58,7 @@ class HandlerControlTest extends FlowFixture {
   }
 
   @Test
-  void discardingCancelsTheJobWithWhatItAddedAndFreesItsKey() {
+  void discardingCancelsTheJobFreesItsKeyAndKeepsOnlyWhatWasAddedForFailure() {
     start(
         TEXT,
         job -> {
@@ -69,7 +69,9 @@ class HandlerControlTest extends FlowFixture {
     for (long id : enqueue(2, i -> TEXT.job("x").withOrderingKey("k"))) {
       assertThat(awaitEnd(id, CANCELLED).errors()).isEmpty();
     }
-    assertThat(catbird().readAfter(0, 10).messages()).isEmpty();
+    assertThat(catbird().readAfter(0, 10).messages())
+        .extracting(Message::topic)
+        .containsExactly("failed", "failed");
   }
 
   @Test

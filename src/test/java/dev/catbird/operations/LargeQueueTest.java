@@ -104,7 +104,8 @@ class LargeQueueTest extends PullFixture {
             all.withState(COMPLETED).withQueue("main"),
             all.withKey("k"),
             all.withWorkflow(1),
-            all.withType("text"))) {
+            // Among live jobs a type is not indexed, which the guide states.
+            all.withType("text").withState(FAILED, COMPLETED))) {
       questions.add(operations -> operations.jobs(filter).list(20));
       questions.add(operations -> operations.jobs(filter).count());
     }

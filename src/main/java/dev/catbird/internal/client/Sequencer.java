@@ -100,7 +100,7 @@ public final class Sequencer {
     last = pass.last();
     Set<String> topics = told.size() < MANY ? null : topicsBetween(previous, pass.last());
     told.forEach(follower -> follower.passed(previous, pass.last(), topics));
-    if (pass.more()) {
+    if (Positions.index(database, pass) || pass.more()) {
       return 0;
     }
     // Messages that trickle in are left to gather: a pass for each would slow their writers down.

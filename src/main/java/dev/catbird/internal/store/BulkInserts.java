@@ -28,7 +28,7 @@ public final class BulkInserts {
       "COPY cb_messages (id, created_at, size, topic, key, headers, payload) FROM STDIN (FORMAT binary)";
 
   private static final String AWAIT_POSITIONS =
-      "SELECT cb_await_positions(?::bigint[], nullif(?::bigint, -1))";
+      "SELECT cb_await_positions(?::bigint[], cb_time(?), nullif(?::bigint, -1))";
 
   private BulkInserts() {}
 
@@ -100,7 +100,9 @@ public final class BulkInserts {
         });
     for (int from = 0; from < messages.size(); from += IDS_PER_ROW) {
       List<Long> ids = added.ids().subList(from, Math.min(messages.size(), from + IDS_PER_ROW));
-      session.unplanned().execute(AWAIT_POSITIONS, Columns.longs(ids), sender.orElse(-1));
+      session
+          .unplanned()
+          .execute(AWAIT_POSITIONS, Columns.longs(ids), added.now(), sender.orElse(-1));
     }
     return added;
   }

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.core.Oid;
 
 /** Streams rows in the binary format of {@code COPY}, which the server stores as they arrive. */
 final class CopyRows {
@@ -49,6 +51,26 @@ final class CopyRows {
     } catch (SQLException e) {
       throw SqlErrors.translate(e, session.schema());
     }
+  }
+
+  CopyRows int2(int value) throws SQLException {
+    room(6).putInt(2).putShort((short) value);
+    return this;
+  }
+
+  CopyRows int8s(List<Long> values) throws SQLException {
+    // One dimension, no nulls, the element's type, the length and the lower bound.
+    room(24)
+        .putInt(20 + 12 * values.size())
+        .putInt(1)
+        .putInt(0)
+        .putInt(Oid.INT8)
+        .putInt(values.size())
+        .putInt(1);
+    for (long value : values) {
+      int8(value);
+    }
+    return this;
   }
 
   CopyRows int4(int value) throws SQLException {

@@ -4,7 +4,7 @@ import java.time.Instant;
 
 /** Gives positions, and says where the stream begins and ends. */
 public final class Positions {
-  private static final String SEQUENCE = "SELECT last, given, more FROM cb_sequence()";
+  private static final String SEQUENCE = "SELECT last, given, more, unindexed FROM cb_sequence()";
   private static final String LAST = "SELECT max(last_position) FROM cb_runs";
   private static final String PRUNED_THROUGH = "SELECT pruned_through FROM cb_stream WHERE id";
 
@@ -24,7 +24,7 @@ public final class Positions {
         (SELECT max(last_position) FROM cb_runs))""";
 
   /** The stream's end after a pass, how many positions it gave, and whether it left some. */
-  public record Pass(long last, int given, boolean more) {}
+  public record Pass(long last, int given, boolean more, long unindexed) {}
 
   private Positions() {}
 
@@ -33,7 +33,15 @@ public final class Positions {
     return database.run(
         session ->
             session.one(
-                SEQUENCE, row -> new Pass(row.getLong(1), row.getInt(2), row.getBoolean(3))));
+                SEQUENCE,
+                row -> new Pass(row.getLong(1), row.getInt(2), row.getBoolean(3), row.getLong(4))));
+  }
+
+  /** Extends the topic index if a pass has left it a block behind. Says whether more is left. */
+  public static boolean index(Database database, Pass pass) {
+    return pass.unindexed() >= TopicIndex.SMALLEST_BLOCK
+        && database.atomically(TopicIndex::extend)
+        && pass.unindexed() > TopicIndex.MOST_PER_PASS;
   }
 
   public static long last(Session session) {

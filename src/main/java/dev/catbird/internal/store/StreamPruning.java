@@ -18,7 +18,6 @@ public final class StreamPruning {
 
   private static final String LOCK = "SELECT pruned_through FROM cb_stream WHERE id FOR UPDATE";
 
-  // The index rows of other prefixes are found from the topics, which spares them a second index.
   private static final String PRUNE =
       """
       WITH a AS (SELECT ?::bigint AS after, ?::bigint AS through),
@@ -27,15 +26,14 @@ public final class StreamPruning {
         WHERE prefix = 0 AND last_position > (SELECT after FROM a)
           AND last_position <= (SELECT through FROM a)
         RETURNING entries),
-      old AS MATERIALIZED (
-        SELECT id, topic FROM cb_messages
-        WHERE id = ANY (ARRAY(SELECT cb_entry_id(unnest(entries)) FROM roots))),
+      old AS MATERIALIZED (SELECT cb_entry_id(unnest(entries)) AS id FROM roots),
+      blocks AS (
+        DELETE FROM cb_blocks WHERE last_position <= (SELECT through FROM a) RETURNING *),
       prefixes AS (
         DELETE FROM cb_positions
-        WHERE prefix = ANY (ARRAY(
-            SELECT unnest(ARRAY[key, key - 1]) FROM (
-              SELECT unnest(cb_prefixes(topic)) AS key FROM (SELECT DISTINCT topic FROM old) t) k))
-          AND last_position > (SELECT after FROM a) AND last_position <= (SELECT through FROM a)),
+        WHERE prefix = ANY (ARRAY(SELECT unnest(prefixes) FROM blocks))
+          AND last_position >= (SELECT min(last_position) FROM blocks)
+          AND last_position <= (SELECT through FROM a)),
       keys AS (DELETE FROM cb_keys WHERE holder = ANY (ARRAY(SELECT id FROM old))),
       messages AS (
         DELETE FROM cb_messages WHERE id = ANY (ARRAY(

@@ -5,48 +5,50 @@ import dev.catbird.stream.internal.Patterns;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the stream. */
 public final class StreamReads {
-  // One statement, so that the messages and the stream's bounds come from one snapshot. Index rows
-  // are unnested lazily, until there are enough candidates. The messages are fetched in one pass
-  // over their index, and a FULL JOIN cannot be planned as a nested loop.
+  // One statement, so that the messages and the stream's bounds come from one snapshot. The row
+  // without an id has the bounds and the candidates. Index rows are unnested lazily, until there
+  // are
+  // enough; past the index's end, every message is a candidate. The caller does the ordering, which
+  // spares the server from copying each payload into a join and a sort.
   private static final String SCAN =
       """
-      WITH candidate AS MATERIALIZED (
-        SELECT c.* FROM cb_keys_to_read(?::text[]) AS wanted (key),
-        LATERAL (
-          SELECT e.* FROM (
-            SELECT * FROM cb_positions
-            WHERE prefix = wanted.key AND last_position > ?
-            ORDER BY last_position) p,
+      WITH candidates AS MATERIALIZED (
+        SELECT coalesce(array_agg(position), '{}') AS positions, coalesce(array_agg(id), '{}') AS ids
+        FROM (
+          SELECT c.* FROM (
+            SELECT unnest(?::bigint[]) AS key, ?::bigint AS after
+            UNION ALL
+            SELECT 0, greatest(?, (SELECT max(last_position) FROM cb_blocks)) WHERE ?) wanted,
           LATERAL (
-            SELECT cb_entry_position(p.last_position, p.span, entry) AS position,
-                   cb_entry_id(entry) AS id
-            FROM (SELECT unnest(p.entries) AS entry) u
-            WHERE entry >= greatest(0, ? - (p.last_position - p.span)) << 52
-            ORDER BY entry) e
-          LIMIT ?) c
-        ORDER BY c.position LIMIT ?)
-      SELECT NULL::bigint AS position, max(position), NULL, NULL, NULL::timestamptz, count(*)::int,
-             NULL::json, NULL::json, (SELECT pruned_through FROM cb_stream WHERE id),
-             (SELECT max(last_position) FROM cb_runs)
-      FROM candidate
+            SELECT cb_entry_position(last_position, span, entry) AS position, cb_entry_id(entry) AS id
+            FROM (
+              SELECT last_position, span, unnest(entries[1 + width_bucket(
+                  (greatest(0, wanted.after - (last_position - span)) << 52) - 1, entries):]) AS entry
+              FROM (SELECT * FROM cb_positions
+                    WHERE prefix = wanted.key AND last_position > wanted.after
+                    ORDER BY last_position OFFSET 0) p) e
+            LIMIT ?) c
+          ORDER BY position LIMIT ?) first)
+      SELECT 0 AS id, NULL AS topic, NULL AS key, NULL::timestamptz, 0, NULL::json, NULL::json,
+             ARRAY[(SELECT pruned_through FROM cb_stream WHERE id),
+                   (SELECT max(last_position) FROM cb_runs)] || positions || ids
+      FROM candidates
       UNION ALL
-      SELECT position, id, topic, key, created_at, size, headers, payload, NULL, NULL
-      FROM (
-        SELECT c.position, m.*,
-               sum(m.size) OVER (ORDER BY c.position ROWS UNBOUNDED PRECEDING) - m.size AS before
-        FROM candidate c FULL JOIN (
-          SELECT id, topic, key, created_at, size, CASE WHEN ? THEN headers END AS headers,
-                 CASE WHEN ? THEN payload END AS payload
-          FROM cb_messages
-          WHERE id = ANY (ARRAY(SELECT id FROM candidate)) AND (? = '' OR topic ~ ?)) m ON m.id = c.id
-        WHERE coalesce(m.id, 0) > 0
-        ORDER BY c.position LIMIT ?) page
-      WHERE before < ?""";
+      SELECT id, topic, key, created_at, size, CASE WHEN size <= ? THEN headers END,
+             CASE WHEN size <= ? THEN payload END, NULL
+      FROM cb_messages
+      WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND topic ^@ ANY (?::text[])
+        AND (? = '' OR topic ~ ?)""";
+
+  private static final String BODIES =
+      "SELECT id, headers, payload FROM cb_messages WHERE id = ANY (?::bigint[])";
 
   private static final int WIDEST_WINDOW = 10_000;
 
@@ -58,8 +60,6 @@ public final class StreamReads {
 
   /** Matching messages, the position to go on from, and whether that is the stream's end. */
   public record Scan(List<Found> found, long position, boolean atEnd) {}
-
-  private record Bounds(long lastCandidate, int candidates, long prunedThrough, long last) {}
 
   private StreamReads() {}
 
@@ -92,51 +92,89 @@ public final class StreamReads {
   private record Request(
       long after, int window, int limit, long bytes, Patterns patterns, boolean bodies) {
     Scan scan(Session session) {
-      List<Found> found = new ArrayList<>();
-      List<Bounds> first = new ArrayList<>();
-      String regex = patterns.regex();
+      Map<Long, Found> byId = new HashMap<>();
+      List<Long> header = new ArrayList<>();
+      boolean all = patterns.prefixes().contains("");
+      // Bodies that could together pass the page's size are fetched afterwards, as far as they fit.
+      long inline = bodies ? bytes / window : -1;
       session.list(
           SCAN,
-          row -> row.getLong(1) == 0 ? first.add(bounds(row)) : found.add(found(row)),
+          row ->
+              row.getLong(1) == 0
+                  ? header.addAll(Columns.readLongs(row, 8))
+                  : byId.put(row.getLong(1), found(row)) == null,
+          TopicIndex.keysToRead(patterns.prefixes()),
+          after,
+          after,
+          !all,
+          window,
+          window,
+          inline,
+          inline,
           patterns.prefixes().toArray(String[]::new),
-          after,
-          after,
-          window,
-          window,
-          bodies,
-          bodies,
-          regex,
-          regex,
-          limit,
-          bytes);
-      Bounds bounds = first.get(0);
-      if (after < bounds.prunedThrough()) {
-        throw new PositionExpiredException(after, bounds.prunedThrough() + 1);
+          patterns.regex(),
+          patterns.regex());
+      long prunedThrough = header.get(0);
+      long last = header.get(1);
+      if (after < prunedThrough) {
+        throw new PositionExpiredException(after, prunedThrough + 1);
       }
-      long position;
-      if (found.size() == limit || bytesOf(found) >= bytes) {
-        position = found.get(found.size() - 1).envelope().position();
-      } else {
-        position =
-            bounds.candidates() == window ? bounds.lastCandidate() : Math.max(after, bounds.last());
+      int candidates = header.size() / 2 - 1;
+      List<Found> found = new ArrayList<>();
+      long position = after;
+      long room = bytes;
+      int seen = 0;
+      for (; seen < candidates && found.size() < limit && room > 0; seen++) {
+        position = header.get(2 + seen);
+        Found message = byId.get(header.get(2 + candidates + seen));
+        if (message != null && patterns.matches(message.envelope().topic())) {
+          found.add(new Found(message.envelope().at(position), message.body()));
+          room -= message.envelope().size();
+        }
       }
-      return new Scan(found, position, position >= bounds.last());
+      if (seen == candidates && candidates < window && found.size() < limit) {
+        position = Math.max(after, last);
+      }
+      return new Scan(bodies ? withBodies(session, found) : found, position, position >= last);
     }
 
-    private static Bounds bounds(ResultSet row) throws SQLException {
-      return new Bounds(row.getLong(2), row.getInt(6), row.getLong(9), row.getLong(10));
+    private List<Found> withBodies(Session session, List<Found> found) {
+      long[] large =
+          found.stream()
+              .filter(message -> message.body() == null)
+              .mapToLong(message -> message.envelope().id())
+              .toArray();
+      if (large.length == 0) {
+        return found;
+      }
+      Map<Long, Body> byId = new HashMap<>();
+      session.list(
+          BODIES,
+          row -> byId.put(row.getLong(1), new Body(row.getBytes(3), row.getBytes(2))) == null,
+          large);
+      if (byId.size() < large.length) {
+        throw new PositionExpiredException(after, Positions.prunedThrough(session) + 1);
+      }
+      return found.stream()
+          .map(
+              message ->
+                  message.body() == null
+                      ? new Found(message.envelope(), byId.get(message.envelope().id()))
+                      : message)
+          .toList();
     }
 
-    private Found found(ResultSet row) throws SQLException {
+    private static Found found(ResultSet row) throws SQLException {
       Envelope envelope =
           new Envelope(
+              0,
               row.getLong(1),
-              row.getLong(2),
+              row.getString(2),
               row.getString(3),
-              row.getString(4),
-              Columns.readTime(row, 5),
-              row.getInt(6));
-      return new Found(envelope, bodies ? new Body(row.getBytes(8), row.getBytes(7)) : null);
+              Columns.readTime(row, 4),
+              row.getInt(5));
+      byte[] payload = row.getBytes(7);
+      return new Found(envelope, payload == null ? null : new Body(payload, row.getBytes(6)));
     }
   }
 }

@@ -61,7 +61,8 @@ public record Reader(Installation installation, Sessions sessions) {
   /** Makes a pass, and says whether it left messages for another. */
   private boolean sequence() {
     if (sessions instanceof Database own) {
-      return Positions.sequence(own).more();
+      Positions.Pass pass = Positions.sequence(own);
+      return Positions.index(own, pass) || pass.more();
     }
     // The caller holds a connection, and the pool may have no other: so another thread waits for
     // one, and the caller waits for that thread only so long.

@@ -29,7 +29,7 @@ import java.util.function.BiFunction;
 final class ClaimLoop {
   private static final long LOOK_AGAIN = MILLISECONDS.toNanos(100);
   private static final long PACE_PER_JOB = MICROSECONDS.toNanos(250);
-  private static final long SLOWEST_PACE = MILLISECONDS.toNanos(5);
+  private static final long SLOWEST_PACE = MILLISECONDS.toNanos(10);
 
   /** A claim that was sent and never answered. */
   private record Doubt(Lease lease, long token) {}

@@ -10,9 +10,6 @@ import java.util.stream.Collectors;
 public final class Patterns {
   private static final int MOST = 100;
 
-  /** As deep as the sequencer indexes. */
-  private static final int INDEXED_SEGMENTS = 8;
-
   public static final Patterns ALL = of(List.of());
 
   private final List<String> texts;
@@ -49,9 +46,13 @@ public final class Patterns {
     return prefixes;
   }
 
-  /** An expression that means the same to Java and PostgreSQL, or "" if every topic matches. */
+  /**
+   * An expression that means the same to Java and PostgreSQL, or "" if the prefixes say nearly all.
+   */
   public String regex() {
-    return texts.contains("#") ? "" : regex.pattern();
+    return texts.stream().allMatch(text -> text.endsWith("#") && !text.contains("*"))
+        ? ""
+        : regex.pattern();
   }
 
   public boolean matches(String topic) {
@@ -65,7 +66,6 @@ public final class Patterns {
   private static String prefixOf(String pattern) {
     return Arrays.stream(pattern.split("\\.", -1))
         .takeWhile(segment -> !segment.equals("*") && !segment.equals("#"))
-        .limit(INDEXED_SEGMENTS)
         .collect(Collectors.joining("."));
   }
 

@@ -11,10 +11,10 @@ DROP FUNCTION cb_send_signal, cb_signal_lock, cb_workflow_state, cb_add_waits, c
 DROP TABLE cb_steps, cb_news, cb_workflow_cancels, cb_signals, cb_waits, cb_workflows;
 
 DROP VIEW cb_stream_messages;
-DROP FUNCTION cb_acknowledge, cb_sequence, cb_add_run, cb_awaiting, cb_add_messages,
+DROP FUNCTION cb_acknowledge, cb_sequence, cb_indexed_through, cb_awaiting, cb_add_messages,
     cb_await_positions, cb_entry_id,
-    cb_entry_position, cb_keys_to_read, cb_prefixes;
-DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_positions, cb_runs, cb_unpositioned;
+    cb_entry_position;
+DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_blocks, cb_positions, cb_runs, cb_unpositioned;
 
 DROP FUNCTION cb_open_keys, cb_park_jobs, cb_free_keys, cb_hint_keys;
 DROP TABLE cb_key_holds, cb_key_hints, cb_queue_usage, cb_queues;

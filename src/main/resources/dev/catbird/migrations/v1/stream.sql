@@ -5,6 +5,7 @@
 CREATE TABLE cb_unpositioned (
   xid      xid8 NOT NULL,
   first_id bigint NOT NULL,
+  since    timestamptz NOT NULL,
   size     int NOT NULL,
   ids      bigint[] NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,
@@ -26,10 +27,9 @@ CREATE TABLE cb_runs (
 CREATE INDEX ON cb_runs (newest, last_position);
 INSERT INTO cb_runs VALUES (0, 1, '-infinity');
 
--- A run's messages under one topic prefix; prefix 0 has all of them. An entry is the offset within
--- the run, shifted left by 52 bits, plus the message's id. In a long run, a message that is alone
--- under a prefix gets one leaf row there and none for its longer prefixes: so with a topic per
--- entity it has one row, however deep the topic.
+-- The messages of a stretch of positions under one topic prefix. Prefix 0 has all of a run's, and is
+-- written with it; the others are the topic index, which follows behind a block at a time. An entry
+-- is the offset within the stretch, shifted left by 52 bits, plus the message's id. They ascend.
 CREATE TABLE cb_positions (
   prefix        bigint NOT NULL,
   last_position bigint NOT NULL,
@@ -60,24 +60,10 @@ CREATE TABLE cb_cursors (
   error    text
 ) WITH (fillfactor = 30);
 
--- The keys of a topic's first eight prefixes, shortest first. Readers check the topic too, so a
--- collision costs only time. They are odd, and each less one is the key of the prefix's leaf rows.
-CREATE FUNCTION cb_prefixes(topic text) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $fn$
-DECLARE
-  segment text COLLATE "C";
-  keys bigint[] := '{}';
-BEGIN
-  FOREACH segment IN ARRAY (string_to_array(topic, '.'))[:8] LOOP
-    keys := keys || (hashtextextended(segment, coalesce(keys[cardinality(keys)], 0)) | 3);
-  END LOOP;
-  RETURN keys;
-END $fn$;
-
--- The keys of the rows in which messages under these prefixes can be, each message in one at most.
-CREATE FUNCTION cb_keys_to_read(prefixes text[]) RETURNS SETOF bigint LANGUAGE sql IMMUTABLE AS $fn$
-  SELECT DISTINCT key FROM (SELECT cb_prefixes(unnest(prefixes)) AS keys OFFSET 0) p,
-  LATERAL (SELECT coalesce(keys[cardinality(keys)], 0) UNION ALL SELECT unnest(keys) - 1) k (key)
-$fn$;
+-- The stretches that the topic index covers, with the prefixes that have a row for each: so
+-- retention finds those rows without a second index on them.
+CREATE TABLE cb_blocks (last_position bigint PRIMARY KEY, prefixes bigint[] NOT NULL);
+ALTER TABLE cb_blocks ALTER prefixes SET STORAGE EXTERNAL;
 
 CREATE FUNCTION cb_entry_position(last_position bigint, span smallint, entry bigint)
 RETURNS bigint LANGUAGE sql IMMUTABLE AS $fn$ SELECT last_position - span + 1 + (entry >> 52) $fn$;
@@ -85,11 +71,11 @@ RETURNS bigint LANGUAGE sql IMMUTABLE AS $fn$ SELECT last_position - span + 1 + 
 CREATE FUNCTION cb_entry_id(entry bigint) RETURNS bigint LANGUAGE sql IMMUTABLE
 AS $fn$ SELECT entry & ((1::bigint << 52) - 1) $fn$;
 
-CREATE FUNCTION cb_await_positions(message_ids bigint[], sender bigint)
+CREATE FUNCTION cb_await_positions(message_ids bigint[], published_at timestamptz, sender bigint)
 RETURNS void LANGUAGE plpgsql AS $fn$
 BEGIN
-  INSERT INTO cb_unpositioned (xid, first_id, size, ids)
-  VALUES (pg_current_xact_id(), message_ids[1], cardinality(message_ids), message_ids);
+  INSERT INTO cb_unpositioned (xid, first_id, since, size, ids)
+  VALUES (pg_current_xact_id(), message_ids[1], published_at, cardinality(message_ids), message_ids);
   PERFORM cb_notify(sender, 'stream');
 END $fn$;
 
@@ -121,7 +107,7 @@ BEGIN
   SELECT array_agg(id) INTO written FROM added;
 
   IF written IS NOT NULL THEN
-    PERFORM cb_await_positions(written, sender);
+    PERFORM cb_await_positions(written, cb_now(), sender);
   END IF;
 END $fn$;
 
@@ -140,50 +126,23 @@ LANGUAGE sql STABLE AS $fn$
   WHERE xid = ANY (ARRAY(SELECT pg_snapshot_xip(seen) FROM last))
 $fn$;
 
--- Writes one run, and its rows for each topic prefix.
-CREATE FUNCTION cb_add_run(ids bigint[], previous cb_runs, seen pg_snapshot)
-RETURNS cb_runs LANGUAGE plpgsql AS $fn$
-DECLARE
-  span int := cardinality(ids);
-  last bigint := previous.last_position + span;
-  run cb_runs;
+CREATE FUNCTION cb_indexed_through() RETURNS bigint LANGUAGE plpgsql STABLE AS $fn$
 BEGIN
-  WITH entry AS MATERIALIZED (
-    SELECT ((width_bucket(id, (SELECT ids[:])) - 1)::bigint << 52) | id AS entry, topic, created_at
-    FROM cb_messages WHERE id = ANY (ids)),
-  by_topic AS MATERIALIZED (
-    SELECT cb_prefixes(topic) AS prefixes, array_agg(entry) AS entries FROM entry GROUP BY topic),
-  by_prefix AS MATERIALIZED (
-    SELECT prefix, min(depth) AS depth, array_agg(entry) AS entries
-    FROM (SELECT prefix, depth, unnest(entries) AS entry
-          FROM (SELECT unnest(prefixes) AS prefix, generate_subscripts(prefixes, 1) AS depth, entries
-                FROM by_topic) p) e
-    GROUP BY prefix),
-  indexed AS (
-    INSERT INTO cb_positions (prefix, last_position, span, entries)
-    SELECT 0, last, span, array_agg(entry) FROM entry
-    UNION ALL
-    SELECT prefix, last, span, entries FROM by_prefix WHERE span < 500 OR cardinality(entries) > 1
-    UNION ALL
-    SELECT (min(ARRAY[depth, prefix]))[2] - 1, last, span, ARRAY[entries[1]] FROM by_prefix
-    WHERE span >= 500 AND cardinality(entries) = 1 GROUP BY entries[1])
-  INSERT INTO cb_runs (last_position, first_position, newest, server_start, seen)
-  SELECT last, previous.last_position + 1, greatest(previous.newest, max(created_at)),
-         pg_postmaster_start_time(), seen
-  FROM entry
-  RETURNING * INTO run;
-  RETURN run;
+  RETURN greatest((SELECT max(last_position) FROM cb_blocks),
+                  (SELECT pruned_through FROM cb_stream WHERE id));
 END $fn$;
 
 -- The sequencer: gives positions to committed messages in the order of their ids, so that one which
 -- was published after another had committed comes after it. Call it in a transaction of its own.
-CREATE FUNCTION cb_sequence(OUT last bigint, OUT given int, OUT more boolean)
+CREATE FUNCTION cb_sequence(OUT last bigint, OUT given int, OUT more boolean, OUT unindexed bigint)
 LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET plan_cache_mode = force_generic_plan SET lock_timeout = 0 AS $fn$
 DECLARE
   ids bigint[];
-  seen pg_snapshot;
+  times timestamptz[];
+  span int;
+  last_seen pg_snapshot;
   run cb_runs;
 BEGIN
   given := 0;
@@ -201,21 +160,32 @@ BEGIN
     taken AS (
       DELETE FROM cb_unpositioned u
       WHERE ctid = ANY (ARRAY(SELECT row_id FROM awaiting WHERE before < 50000))
-      RETURNING u.ids)
-    SELECT ARRAY(SELECT unnest(t.ids) FROM taken t ORDER BY 1),
+      RETURNING u.ids, u.since)
+    SELECT coalesce(array_agg(id), '{}'), array_agg(since),
            EXISTS (SELECT FROM awaiting WHERE before >= 50000), pg_current_snapshot()
-    INTO ids, more, seen;
+    INTO ids, times, more, last_seen
+    FROM (SELECT unnest(t.ids) AS id, since FROM taken t ORDER BY 1) m;
 
     SELECT * INTO run FROM cb_runs ORDER BY last_position DESC LIMIT 1;
     IF more THEN
-      seen := CASE WHEN run.server_start = pg_postmaster_start_time() THEN run.seen END;
+      last_seen := CASE WHEN run.server_start = pg_postmaster_start_time() THEN run.seen END;
     END IF;
     given := cardinality(ids);
     FOR i IN 1 .. given BY 2000 LOOP
-      run := cb_add_run(ids[i : i + 1999], run, seen);
+      span := least(2000, given - i + 1);
+      INSERT INTO cb_runs (last_position, first_position, newest, server_start, seen)
+      SELECT run.last_position + span, run.last_position + 1, greatest(run.newest, max(since)),
+             pg_postmaster_start_time(), last_seen
+      FROM (SELECT unnest(times[i : i + 1999]) AS since) t
+      RETURNING * INTO run;
+      INSERT INTO cb_positions (prefix, last_position, span, entries)
+      VALUES (0, run.last_position, span, ARRAY(
+          SELECT ((n - 1) << 52) | id FROM unnest(ids[i : i + 1999]) WITH ORDINALITY AS m (id, n)));
     END LOOP;
   END IF;
   SELECT max(last_position) INTO last FROM cb_runs;
+  unindexed := CASE WHEN current_setting('transaction_read_only') = 'off'
+                    THEN last - cb_indexed_through() ELSE 0 END;
 END $fn$;
 
 -- Moves a subscription on. A lost hold is an error, so that a COMMIT sent right behind does not run.
