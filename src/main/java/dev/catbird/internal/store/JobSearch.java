@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobSearch {
   public static final int EXACT_UP_TO = 10_000;
 
-  private static final int SAMPLED_PAGES = 200;
+  private static final int SAMPLED_PAGES = 128;
 
   private static final String ARGUMENTS =
       """
@@ -54,13 +54,16 @@ public final class JobSearch {
             UNION ALL
             SELECT r.* FROM a, q, cb_priorities(q.queue) AS p (priority),
             LATERAL (
+              SELECT greatest(a.first, CASE WHEN 'READY' <> ALL (a.states)
+                                            THEN cb_now() + cb_interval(1) END) AS first,
+                     least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END) AS last
+              ) bound,
+            LATERAL (
               (SELECT * FROM (
                  SELECT id, due_at AS time FROM cb_jobs j
                  WHERE queue = q.queue AND priority = p.priority AND NOT blocked
-                   AND due_at >= greatest(a.first, CASE WHEN 'READY' <> ALL (a.states) THEN cb_now() + interval '1 microsecond' END)
-                   AND due_at <= least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END)
-                   AND %1$s) run
-               WHERE a.states && '{READY,SCHEDULED}' AND %2$s {order} LIMIT a.amount)
+                   AND due_at BETWEEN bound.first AND bound.last AND %1$s) run
+               WHERE a.states && '{READY,SCHEDULED}' AND {past key in bounds} {order} LIMIT a.amount)
               UNION ALL
               (SELECT * FROM (
                  SELECT id, due_at AS time FROM cb_claimed(q.queue, p.priority, a.thorough) j
@@ -133,9 +136,9 @@ public final class JobSearch {
             SELECT least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_jobs$$))) AS live,
                    least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$))) AS ended)
           SELECT ((SELECT count(*) FROM a, cb_jobs j TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share))
-                   WHERE %2$s) / live
+                   WHERE a.states && '{WAITING,SCHEDULED,READY,RUNNING}' AND %2$s) / live
                 + (SELECT count(*) FROM a, cb_job_results j TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share))
-                   WHERE %3$s) / ended)::bigint
+                   WHERE a.states && '{COMPLETED,FAILED,CANCELLED,EXPIRED}' AND %3$s) / ended)::bigint
           FROM share"""
               .formatted(SAMPLED_PAGES, LIVE, ENDED);
 
@@ -148,19 +151,35 @@ public final class JobSearch {
 
   private static final long END_OF_TIME = Micros.of(Instant.parse("+10000-01-02T00:00:00Z"));
 
-  /** The two statements, for one order. Without an order the first LIMIT ends the search. */
+  /**
+   * The two statements, for one order. Without an order the first LIMIT ends the search. A scan
+   * starts at the page's key and at no other bound, so {@code start} moves that key up to the
+   * bounds.
+   */
   private enum Order {
-    OLDEST_FIRST("ORDER BY time, id", "(time, id) > (a.after_time, a.after_id)", "id"),
-    NEWEST_FIRST("ORDER BY time DESC, id DESC", "(time, id) < (a.after_time, a.after_id)", "id"),
+    OLDEST_FIRST(
+        "ORDER BY time, id",
+        "(time, id) > (%s, a.after_id)",
+        "greatest(a.after_time, bound.first - cb_interval(1))",
+        "id"),
+    NEWEST_FIRST(
+        "ORDER BY time DESC, id DESC",
+        "(time, id) < (%s, a.after_id)",
+        "least(a.after_time, bound.last + cb_interval(1))",
+        "id"),
     // Counting needs no id, and so can do with the index alone.
-    ANY("", "true", "0::bigint");
+    ANY("", "true", "", "0::bigint");
 
     private final String byRuns;
     private final String byCandidates;
 
-    Order(String order, String pastKey, String id) {
+    Order(String order, String pastKey, String start, String id) {
       UnaryOperator<String> fill =
-          sql -> sql.replace("{order}", order).replace("{past key}", pastKey).replace("{id}", id);
+          sql ->
+              sql.replace("{order}", order)
+                  .replace("{past key}", pastKey.formatted("a.after_time"))
+                  .replace("{past key in bounds}", pastKey.formatted(start))
+                  .replace("{id}", id);
       this.byRuns = fill.apply(BY_RUNS);
       this.byCandidates = fill.apply(BY_CANDIDATES);
     }

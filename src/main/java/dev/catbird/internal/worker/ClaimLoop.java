@@ -38,7 +38,7 @@ final class ClaimLoop {
   private final Shared shared;
   private final Database database;
   private final Loop loop;
-  private final Gate gate;
+
   private final Lanes lanes = new Lanes();
   private final List<Doubt> doubts = new CopyOnWriteArrayList<>();
   private final AtomicReference<Place> suspect = new AtomicReference<>();
@@ -52,18 +52,12 @@ final class ClaimLoop {
     this.shared = shared;
     // Half, so that the jobs of a claim whose reply was lost run within the claim duration.
     this.database = shared.installation().database().impatient(claimDuration.dividedBy(2));
-    this.gate = new Gate(queue, shared.upkeepDatabase(), shared.installation().wakeups());
+
     this.loop = shared.supervisor().loop("claims of " + queue, this::step);
   }
 
   Loop loop() {
     return loop;
-  }
-
-  /** {@code hinted} is false if the cause is known to have been committed. */
-  void openKeys(boolean hinted) {
-    gate.want(hinted);
-    loop.wake();
   }
 
   void hint(Hint.Jobs hint) {
@@ -104,11 +98,7 @@ final class ClaimLoop {
 
   private long step() {
     undoDoubts();
-    long untilGate = gate.run();
-    return Math.min(untilGate, claimIfDue());
-  }
 
-  private long claimIfDue() {
     Lease lease = worker.lease();
     long wait = lanes.nanosUntilNext(System.nanoTime());
     long denied = deniedUntil - System.nanoTime();

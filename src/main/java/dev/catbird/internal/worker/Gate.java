@@ -1,13 +1,17 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Keys;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.wake.Wakeups;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Decides when a queue's ordering keys are to be opened, and opens them. */
+/**
+ * Opens one queue's keys when they may have changed. It has a thread only if the queue has keys.
+ */
 final class Gate {
   private static final long CONTENDED = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -17,35 +21,37 @@ final class Gate {
   private final String queue;
   private final Database database;
   private final Wakeups wakeups;
-  private volatile boolean wanted;
-  private volatile boolean lookTwice;
-  private long againAt = System.nanoTime() + Step.UNTIL_WOKEN;
+  private final Loop loop;
+  private final AtomicBoolean lookTwice = new AtomicBoolean();
 
-  Gate(String queue, Database database, Wakeups wakeups) {
+  Gate(String queue, Shared shared) {
     this.queue = queue;
-    this.database = database;
-    this.wakeups = wakeups;
+    this.database = shared.upkeepDatabase();
+    this.wakeups = shared.installation().wakeups();
+    this.loop = shared.supervisor().loop("keys of " + queue, this::step);
   }
 
-  void want(boolean twice) {
-    if (twice) {
-      lookTwice = true;
-    }
-    wanted = true;
+  Loop loop() {
+    return loop;
   }
 
-  /** Opens keys if that is due, and answers with the nanoseconds until it next is. */
-  long run() {
-    if (wanted || System.nanoTime() - againAt >= 0) {
-      boolean twice = lookTwice;
-      wanted = false;
-      lookTwice = false;
-      // Stands if the gate throws.
-      againAt = System.nanoTime();
-      boolean again = database.run(this::open);
-      againAt = System.nanoTime() + (again ? CONTENDED : twice ? SECOND_LOOK : Step.UNTIL_WOKEN);
+  /** Something says that a key has changed, or is about to. */
+  void hinted() {
+    lookTwice.set(true);
+    changed();
+  }
+
+  /** A change to a key has been committed. */
+  void changed() {
+    loop.start().wake();
+  }
+
+  private long step() {
+    boolean twice = lookTwice.getAndSet(false);
+    if (database.run(this::open)) {
+      return CONTENDED;
     }
-    return Math.max(0, againAt - System.nanoTime());
+    return twice ? SECOND_LOOK : Step.UNTIL_WOKEN;
   }
 
   private boolean open(Session session) {

@@ -28,6 +28,7 @@ final class QueueWorker implements Leaseholder {
   private final Shared shared;
   private final Map<String, Registration<?>> registrations = new HashMap<>();
   private final ClaimLoop claims;
+  private final Gate gate;
   private final Capacity capacity;
   private final HandlerPool pool;
   private volatile Lease lease = new Lease(0);
@@ -52,6 +53,7 @@ final class QueueWorker implements Leaseholder {
     this.jobsPerTask =
         registrations.values().stream().mapToInt(Registration::batchSize).min().orElse(1);
     this.claims = new ClaimLoop(this, shared, queue.claimDuration(), queue.name());
+    this.gate = new Gate(queue.name(), shared);
     this.capacity = new Capacity(shared.freeBytes(), claims.loop()::wake);
     AtomicInteger threads = new AtomicInteger();
     ThreadFactory named =
@@ -74,6 +76,10 @@ final class QueueWorker implements Leaseholder {
 
   ClaimLoop claims() {
     return claims;
+  }
+
+  Gate gate() {
+    return gate;
   }
 
   Capacity capacity() {
@@ -229,7 +235,7 @@ final class QueueWorker implements Leaseholder {
       claims.suspectAt(job.claim.place());
     }
     if (job.claim.keyed()) {
-      claims.openKeys(false);
+      gate.changed();
     }
     claims.slotFreed();
     capacity.settled(job.claim);

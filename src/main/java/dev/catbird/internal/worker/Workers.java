@@ -89,7 +89,7 @@ public final class Workers implements Part {
     if (hint instanceof Hint.Jobs jobs && workers.containsKey(jobs.queue())) {
       workers.get(jobs.queue()).claims().hint(jobs);
     } else if (hint instanceof Hint.Keys keys && workers.containsKey(keys.queue())) {
-      workers.get(keys.queue()).claims().openKeys(true);
+      workers.get(keys.queue()).gate().hinted();
     } else if (hint == Hint.Other.CANCELS) {
       cancels.wake();
     } else if (hint == Hint.Other.QUEUES) {
@@ -132,7 +132,11 @@ public final class Workers implements Part {
 
   @Override
   public void close() throws InterruptedException {
-    workers.values().forEach(worker -> worker.pool().close());
+    long lastCall = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(500);
+    for (QueueWorker worker : workers.values()) {
+      worker.pool().close();
+      worker.gate().loop().stopBy(lastCall);
+    }
     events.closeBy(System.nanoTime() + TimeUnit.SECONDS.toNanos(3));
   }
 
