@@ -37,7 +37,7 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   private static final String CLOCK =
       """
       CREATE OR REPLACE FUNCTION cb_now() RETURNS timestamptz LANGUAGE sql STABLE
-      AS $$ SELECT statement_timestamp() + interval '%d milliseconds' $$""";
+      AS $$ SELECT statement_timestamp() + %d * interval '1 millisecond' $$""";
 
   private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
   private final Deque<String> schemas = new ConcurrentLinkedDeque<>();

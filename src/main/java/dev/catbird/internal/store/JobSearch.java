@@ -50,7 +50,7 @@ public final class JobSearch {
                 WHERE queue = q.queue AND type = t.type AND state = s.state AND grouped = g.grouped
                   AND ended_at BETWEEN a.first AND a.last) run
               WHERE s.state::text = ANY (a.states) AND coalesce(t.type = a.type, true) AND %2$s
-              {order} LIMIT a.amount) r
+              {first by time}) r
             UNION ALL
             SELECT r.* FROM a, q, cb_priorities(q.queue) AS p (priority),
             LATERAL (
@@ -179,7 +179,15 @@ public final class JobSearch {
               sql.replace("{order}", order)
                   .replace("{past key}", pastKey.formatted("a.after_time"))
                   .replace("{past key in bounds}", pastKey.formatted(start))
-                  .replace("{id}", id);
+                  .replace("{id}", id)
+                  // That index has no ids, and a planner that is asked for them may sort a whole
+                  // run.
+                  .replace(
+                      "{first by time}",
+                      order.isEmpty()
+                          ? "LIMIT a.amount"
+                          : order.substring(0, order.indexOf(','))
+                              + " FETCH FIRST (a.amount) ROWS WITH TIES");
       this.byRuns = fill.apply(BY_RUNS);
       this.byCandidates = fill.apply(BY_CANDIDATES);
     }
