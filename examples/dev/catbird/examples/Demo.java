@@ -81,14 +81,14 @@ public final class Demo {
       statement.execute("CREATE TABLE " + database.schema() + ".users (email text)");
       tx.setAutoCommit(false);
 
-      long undone = signUp(tx, "mallory@example.org");
+      long undone = signUp(tx, "undone@example.org");
       tx.rollback();
-      say("rolled back; her job exists: " + catbird.jobStatus(undone).isPresent());
+      say("rolled back; its job exists: " + catbird.jobStatus(undone).isPresent());
 
-      long kept = signUp(tx, "ada@example.org");
+      long kept = signUp(tx, "kept@example.org");
       say("committing");
       tx.commit();
-      say("her job is " + catbird.awaitJob(kept, ofMinutes(1)).state());
+      say("its job is " + catbird.awaitJob(kept, ofMinutes(1)).state());
     }
   }
 
@@ -98,7 +98,7 @@ public final class Demo {
       insert.setString(1, email);
       insert.execute();
     }
-    say("signed up " + email + " and enqueued her welcome");
+    say("signed up " + email + " and enqueued a welcome");
     return catbird.on(tx).enqueue(WELCOME, new Welcome(email)).id();
   }
 

@@ -18,11 +18,11 @@ class DemoTest {
     assertThat(String.join("\n", demo.lines()))
         .containsSubsequence(
             "the server at DATABASE_URL",
-            "her job exists: false",
-            "welcomed ada@example.org",
+            "its job exists: false",
+            "welcomed kept@example.org",
             "COMPLETED after 2 attempts",
             "completed in")
-        .doesNotContain("welcomed mallory", "WARN", "ERROR");
+        .doesNotContain("welcomed undone", "WARN", "ERROR");
     String schema = demo.lines().get(0).replaceFirst(".* in schema ", "");
     assertThat(schema).startsWith("catbird_");
     assertThat(db.queryLong("SELECT count(*) FROM pg_namespace WHERE nspname = ?", schema))

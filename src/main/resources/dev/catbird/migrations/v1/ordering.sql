@@ -119,12 +119,14 @@ BEGIN
   per_key := (SELECT limits[2] FROM cb_queues WHERE name = of_queue);
 
   -- A statement of its own, so that it sees everything that the hints it took were committed with.
-  -- Jobs that are open already sort first, and so use up their key's places.
+  -- Jobs that are open already sort first, and so use up their key's places; with no limit they
+  -- are passed over.
   RETURN QUERY
   WITH head AS MATERIALIZED (
     SELECT first.ctid, k.key FROM unnest(hinted) AS k (key),
     LATERAL (SELECT ctid, blocked, waits FROM cb_jobs
              WHERE queue = of_queue AND key = k.key AND NOT parked
+               AND blocked >= (k.key ^@ 'c' AND per_key IS NULL)
              ORDER BY parked, blocked, id LIMIT CASE WHEN k.key ^@ 'c' THEN per_key ELSE 1 END) first
     WHERE first.blocked AND NOT first.waits AND (
       NOT EXISTS (SELECT FROM cb_key_holds WHERE queue = of_queue)
