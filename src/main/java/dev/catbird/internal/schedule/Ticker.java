@@ -1,5 +1,6 @@
 package dev.catbird.internal.schedule;
 
+import dev.catbird.error.DatabaseException;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.lease.Part;
@@ -13,6 +14,7 @@ import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Schedules;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.SqlErrors;
 import dev.catbird.job.Schedule;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,14 +40,16 @@ public final class Ticker implements Part {
   private final List<Schedule> declared;
   private final List<String> names;
   private final Loop loop;
-  private final Map<String, Instant> unreadable = new HashMap<>();
+  private final Map<String, Instant> setAside = new HashMap<>();
+  private int batch = BATCH;
   private Instant since = Instant.EPOCH;
 
-  private record Ticked(int schedules, List<JobRow> jobs, long now) {}
+  private record Ticked(List<JobRow> jobs, long now) {}
 
   public Ticker(Installation installation, List<Schedule> declared, Supervisor supervisor) {
     this.installation = installation;
-    this.database = installation.database().impatient(Duration.ofSeconds(30));
+    this.database =
+        installation.database().impatient(Duration.ofSeconds(30), Duration.ofMillis(20));
     this.supervisor = supervisor;
     this.declared = declared;
     this.names = declared.stream().map(Schedule::name).toList();
@@ -79,24 +83,44 @@ public final class Ticker implements Part {
 
   private long step() {
     Schedules.Clock clock = database.run(session -> Schedules.clock(session, scope()));
-    unreadable.values().removeIf(until -> until.isBefore(clock.now()));
+    setAside.values().removeIf(until -> until.isBefore(clock.now()));
     Duration rest =
         clock.next() == null ? LONGEST_REST : Duration.between(clock.now(), clock.next());
     if (rest.compareTo(Duration.ZERO) > 0) {
+      batch = BATCH;
       return Collections.min(List.of(rest, LONGEST_REST)).toNanos();
     }
-    Ticked ticked = database.atomically(session -> tick(session, clock.now()));
+    List<Schedules.Row> rows = new ArrayList<>();
+    Ticked ticked;
+    try {
+      ticked =
+          database.atomically(
+              session -> {
+                rows.addAll(Schedules.lockDue(session, scope(), clock.now(), batch));
+                return tick(session, rows, clock.now());
+              });
+    } catch (DatabaseException e) {
+      if (!SqlErrors.isContention(e)) {
+        throw e;
+      }
+      // An open transaction has some job's unique key. Going one at a time finds out whose.
+      if (rows.size() == 1) {
+        setAside.put(rows.get(0).name(), clock.now().plusSeconds(1));
+      }
+      batch = 1;
+      return rows.isEmpty() ? CONTENDED : 0;
+    }
     Enqueuer.wake(installation.wakeups(), database, ticked.jobs(), ticked.now());
-    return ticked.schedules() == 0 ? CONTENDED : 0;
+    return rows.isEmpty() ? CONTENDED : 0;
   }
 
   private Schedules.Scope scope() {
-    return new Schedules.Scope(names, List.copyOf(unreadable.keySet()));
+    return new Schedules.Scope(names, List.copyOf(setAside.keySet()));
   }
 
-  private Ticked tick(Session session, Instant now) {
+  private Ticked tick(Session session, List<Schedules.Row> rows, Instant now) {
     List<JobRow> jobs = new ArrayList<>();
-    List<Schedules.Row> rows = Schedules.lockDue(session, scope(), now, BATCH);
+
     List<Instant> nextTicks = new ArrayList<>();
     List<Integer> lastJobs = new ArrayList<>();
     for (Schedules.Row row : rows) {
@@ -122,7 +146,7 @@ public final class Ticker implements Part {
                         nextTicks.get(i),
                         lastJobs.get(i) < 0 ? 0 : added.holders().get(lastJobs.get(i))))
             .toList());
-    return new Ticked(rows.size(), jobs, added.now());
+    return new Ticked(jobs, added.now());
   }
 
   /** Answers with the schedule's next tick. */
@@ -135,7 +159,7 @@ public final class Ticker implements Part {
     } catch (RuntimeException e) {
       // Such as a time zone that this JVM does not know. It is left to runtimes that can read it.
       supervisor.report("schedule " + row.name(), e);
-      unreadable.put(row.name(), now.plusSeconds(60));
+      setAside.put(row.name(), now.plusSeconds(60));
       return row.nextAt();
     }
   }

@@ -44,8 +44,12 @@ public final class Database implements Sessions {
    * {@code timeout}, and only briefly for a lock.
    */
   public Database impatient(Duration timeout) {
+    return impatient(timeout, LOCK_WAIT);
+  }
+
+  public Database impatient(Duration timeout, Duration lockWait) {
     int millis = (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
-    String limits = LIMITS.formatted(LOCK_WAIT.toMillis(), millis);
+    String limits = LIMITS.formatted(lockWait.toMillis(), millis);
     return new Database(dataSource, version, millis, BEGIN + limits);
   }
 

@@ -19,7 +19,11 @@ public final class Inserts {
   private static final String TAKE_KEYS =
       "SELECT cb_take_keys(?::text::\"char\", ?::bigint[], ?::text[], ?::text[])";
 
-  interface Row {
+  private static final String TAKE_UNIQUE_KEYS =
+      "SELECT FROM cb_take_unique_keys(?::bigint[], ?::text[], ?::text[])";
+
+  /** What is to be written. */
+  public interface Row {
     int size();
 
     /** What the deduplication key is unique within. */
@@ -27,8 +31,13 @@ public final class Inserts {
 
     @Nullable String deduplicationKey();
 
+    default @Nullable String uniqueKey() {
+      return null;
+    }
+
+    /** Whether writing it may turn out to stand for another. */
     default boolean mayBeDuplicate() {
-      return deduplicationKey() != null;
+      return deduplicationKey() != null || uniqueKey() != null;
     }
   }
 
@@ -101,11 +110,16 @@ public final class Inserts {
   private static <R extends Row> List<Long> takeKeys(
       Session session, String kind, List<R> rows, List<Long> given) {
     String[] keys = Columns.sparse(rows, Row::deduplicationKey, String[]::new);
-    if (keys.length == 0) {
+    String[] uniqueKeys = Columns.sparse(rows, Row::uniqueKey, String[]::new);
+    if (keys.length + uniqueKeys.length == 0) {
       return given;
     }
     List<Long> ids = given.isEmpty() ? nextIds(session, rows.size()) : given;
-    take(session, kind, ids, Columns.texts(rows, Row::scope), keys);
+    String[] scopes = Columns.texts(rows, Row::scope);
+    take(session, kind, ids, scopes, keys);
+    if (uniqueKeys.length > 0) {
+      session.execute(TAKE_UNIQUE_KEYS, Columns.longs(ids), scopes, uniqueKeys);
+    }
     return ids;
   }
 

@@ -104,7 +104,7 @@ public final class JobInserts {
         Columns.flags(rows, JobRow::isCompensation),
         Columns.sparse(rows, JobRow::timeToLive, Long[]::new),
         Columns.sparse(rows, row -> Retries.of(row.job()).text(), String[]::new),
-        Columns.sparse(rows, row -> row.job().uniqueKey().orElse(null), String[]::new),
+        Columns.sparse(rows, JobRow::uniqueKey, String[]::new),
         sender.orElse(-1));
   }
 }

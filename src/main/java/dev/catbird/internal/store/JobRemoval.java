@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Removes ended jobs with everything that belongs to them. Must be part of a transaction. */
 final class JobRemoval {
+  // A locked key is a unique one that an open transaction is taking over.
   private static final String JOBS =
       """
       WITH old AS (
@@ -12,7 +13,10 @@ final class JobRemoval {
         RETURNING id, message_id, position, queue, CASE WHEN state = 'FAILED' THEN key END AS key),
       a AS MATERIALIZED (SELECT ARRAY(SELECT id FROM old) AS ids),
       messages AS (DELETE FROM cb_messages WHERE id = ANY ((SELECT ids FROM a)::bigint[])),
-      keys AS (DELETE FROM cb_keys WHERE holder = ANY ((SELECT ids FROM a)::bigint[])),
+      keys AS (
+        DELETE FROM cb_keys WHERE ctid = ANY (ARRAY(
+          SELECT ctid FROM cb_keys WHERE holder = ANY ((SELECT ids FROM a)::bigint[])
+          FOR UPDATE SKIP LOCKED))),
       errors AS (DELETE FROM cb_job_errors WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       waits AS (DELETE FROM cb_waits WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       progress AS (DELETE FROM cb_progress WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),

@@ -62,10 +62,9 @@ public record JobRow(
     return GateKey.of(job);
   }
 
-  /** Whether the enqueue may turn out to stand for another job. */
   @Override
-  public boolean mayBeDuplicate() {
-    return deduplicationKey() != null || job.uniqueKey().isPresent();
+  public @Nullable String uniqueKey() {
+    return job.uniqueKey().orElse(null);
   }
 
   /** Whether its message and its row in {@code cb_jobs} are all there is to write. */

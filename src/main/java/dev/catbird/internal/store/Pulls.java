@@ -48,9 +48,10 @@ public final class Pulls {
       """
       UPDATE cb_jobs SET owner = NULL, token = NULL, lost_claims = lost_claims + 1, may_have_run = true
       WHERE id = ANY (ARRAY(
-        SELECT * FROM unnest(?::bigint[]) EXCEPT
-        SELECT unnest(jobs) FROM cb_pulls
-        WHERE token = ANY (?::bigint[]) AND (expires_at > cb_now()) IS TRUE))
+        SELECT id FROM (
+          SELECT * FROM unnest(?::bigint[], ?::bigint[]) AS a (id, token) EXCEPT
+          SELECT unnest(jobs), token FROM cb_pulls
+          WHERE token = ANY (?::bigint[]) AND (expires_at > cb_now()) IS TRUE) unextended))
       RETURNING cb_wake(0, queue, priority, cb_time(0))""";
 
   private record Lapsed(int leases, List<Long> jobs, List<Long> tokens) {}
@@ -79,7 +80,11 @@ public final class Pulls {
             row -> new Lapsed(row.getInt(1), Columns.readLongs(row, 2), Columns.readLongs(row, 3)),
             BATCH);
     if (!lapsed.jobs().isEmpty()) {
-      session.execute(RELEASE, Columns.longs(lapsed.jobs()), Columns.longs(lapsed.tokens()));
+      session.execute(
+          RELEASE,
+          Columns.longs(lapsed.jobs()),
+          Columns.longs(lapsed.tokens()),
+          Columns.longs(lapsed.tokens()));
     }
     return lapsed.leases() == BATCH;
   }

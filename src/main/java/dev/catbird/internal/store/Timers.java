@@ -18,7 +18,8 @@ public final class Timers {
   private static final String TAKE =
       """
       DELETE FROM cb_timers WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM cb_timers WHERE due_at <= cb_now() ORDER BY due_at LIMIT ?
+        SELECT ctid FROM cb_timers WHERE due_at <= cb_now() AND (action = 'drop') = ?
+        ORDER BY due_at LIMIT ?
         FOR UPDATE SKIP LOCKED))
       RETURNING action, jobs""";
 
@@ -48,8 +49,10 @@ public final class Timers {
     session.execute(DROP, jobs, jobs);
   }
 
-  /** Must be part of a transaction. Says whether more may be due. */
-  public static boolean fire(Session session) {
+  /**
+   * Fires the timers that drop jobs, or the others, in a transaction. Says whether more may be due.
+   */
+  public static boolean fire(Session session, boolean drops) {
     Map<String, List<Long>> due = new TreeMap<>();
     int fired =
         session
@@ -58,6 +61,7 @@ public final class Timers {
                 row ->
                     due.computeIfAbsent(row.getString(1), action -> new ArrayList<>())
                         .addAll(Columns.readLongs(row, 2)),
+                drops,
                 BATCH)
             .size();
     due.forEach(

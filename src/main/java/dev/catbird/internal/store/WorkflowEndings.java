@@ -22,7 +22,7 @@ public final class WorkflowEndings {
         WHERE id = ANY (ARRAY(SELECT workflow_id FROM live)) AND NOT cancelled),
       requested AS (
         INSERT INTO cb_cancel_requests SELECT id FROM live l WHERE token IS NOT NULL
-          AND (SELECT job_id FROM cb_cancel_requests WHERE job_id = l.id) IS NULL
+          AND (SELECT job_id FROM cb_cancel_requests WHERE job_id = l.id LIMIT 1) IS NULL
         RETURNING cb_notify(0, 'cancels')),
       done AS (
         DELETE FROM cb_workflow_cancels WHERE workflow_id = ANY (ARRAY(

@@ -1,5 +1,6 @@
 package dev.catbird.internal.upkeep;
 
+import dev.catbird.error.DatabaseException;
 import dev.catbird.internal.lease.Part;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
@@ -7,6 +8,7 @@ import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Pulls;
+import dev.catbird.internal.store.SqlErrors;
 import dev.catbird.internal.store.Timers;
 import java.util.List;
 
@@ -20,8 +22,17 @@ public final class Timekeeper implements Part {
 
   /** Says whether more may be due. */
   public static boolean pass(Database database) {
-    boolean moreTimers = database.atomically(Timers::fire);
-    return database.atomically(Pulls::lapse) || moreTimers;
+    boolean more = database.atomically(Pulls::lapse);
+    more |= database.atomically(session -> Timers.fire(session, false));
+    try {
+      more |= database.atomically(session -> Timers.fire(session, true));
+    } catch (DatabaseException e) {
+      // Removing a triggered job waits for whoever holds the stream's retention back. It can wait.
+      if (!SqlErrors.isContention(e)) {
+        throw e;
+      }
+    }
+    return more;
   }
 
   @Override

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A claimed job in this process. Its handler's thread and the watchdog may both want to end it;
- * exactly one of them gets an outcome, from {@link #end} or {@link #abandonIfStuck}.
+ * exactly one of them gets an outcome, from {@link #end} or {@link #abandon}.
  */
 public final class Attempt<T> extends JobView<T> {
   /** How long an interrupted handler has to return before the attempt ends without it. */
@@ -233,13 +233,23 @@ public final class Attempt<T> extends JobView<T> {
     return error;
   }
 
-  /** Ends an attempt whose handler was stopped and has not returned; otherwise null. */
-  synchronized @Nullable Outcome abandonIfStuck(long now) {
+  synchronized boolean isUnended() {
+    return thread != null;
+  }
+
+  /** Whether the handler was stopped, and has had its time to return. */
+  synchronized boolean isStuck(long now) {
     if (thread == null || stopped == null || now - stoppedAt < TIME_TO_STOP) {
-      return null;
+      return false;
     }
     // A cancelled job keeps its key and slot for as long as its handler runs, up to its timeout.
-    if (stopped.kind() == Settlement.Kind.CANCEL && now - startedAt < type().timeout().toNanos()) {
+    return stopped.kind() != Settlement.Kind.CANCEL
+        || now - startedAt >= type().timeout().toNanos();
+  }
+
+  /** Ends a stopped attempt without its handler. Answers with null if that has just returned. */
+  synchronized @Nullable Outcome abandon() {
+    if (thread == null || stopped == null) {
       return null;
     }
     thread.interrupt();

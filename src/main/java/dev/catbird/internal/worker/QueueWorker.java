@@ -211,12 +211,16 @@ final class QueueWorker implements Leaseholder {
         if (job.hasTimedOut(now)) {
           job.stop(shared.runner().failure(job, job.timeoutError()));
         }
-        Outcome outcome = job.abandonIfStuck(now);
-        if (outcome != null) {
-          pool.replace(task);
-          shared.settler().submit(outcome);
-          finish(task);
-        }
+      }
+      // A batch is given up on whole: once its thread is replaced, nobody looks at it again.
+      if (task.jobs().stream().anyMatch(Attempt::isUnended)
+          && task.jobs().stream().allMatch(job -> !job.isUnended() || job.isStuck(now))) {
+        pool.replace(task);
+        task.jobs().stream()
+            .map(Attempt::abandon)
+            .filter(Objects::nonNull)
+            .forEach(shared.settler()::submit);
+        finish(task);
       }
     }
   }

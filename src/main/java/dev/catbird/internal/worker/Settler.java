@@ -14,6 +14,7 @@ import dev.catbird.internal.store.Settlements;
 import dev.catbird.internal.store.Settlements.Written;
 import dev.catbird.internal.store.SqlErrors;
 import dev.catbird.internal.wake.Wakeups;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes outcomes. Whatever ended while the last write was under way goes into the next, so a lone
@@ -49,27 +51,44 @@ final class Settler {
   private final Events events;
   private final JobRunner runner;
   private final Loop loop;
+
+  /** Gets each group that the database refuses, so that sorting one out holds up no other. */
+  private final @Nullable Settler second;
+
   private final ConcurrentLinkedQueue<Outcome> inbox = new ConcurrentLinkedQueue<>();
   private final Deque<Group> groups = new ArrayDeque<>();
   private final PriorityQueue<Group> deferred =
       new PriorityQueue<>((a, b) -> Long.signum(a.tryAt() - b.tryAt()));
 
-  Settler(
+  Settler(Installation installation, Supervisor supervisor, Events events, JobRunner runner) {
+    this(
+        installation,
+        supervisor,
+        events,
+        runner,
+        new Settler(installation, supervisor, events, runner, null));
+  }
+
+  private Settler(
       Installation installation,
-      Database database,
       Supervisor supervisor,
       Events events,
-      JobRunner runner) {
+      JobRunner runner,
+      @Nullable Settler second) {
+    this.second = second;
     this.installation = installation;
-    this.database = database;
+    this.database =
+        installation
+            .database()
+            .impatient(Duration.ofSeconds(10), Duration.ofMillis(second == null ? 10 : 50));
     this.supervisor = supervisor;
     this.events = events;
     this.runner = runner;
-    this.loop = supervisor.loop("settler", this::step);
+    this.loop = supervisor.loop(second == null ? "second settler" : "settler", this::step);
   }
 
-  Loop loop() {
-    return loop;
+  List<Loop> loops() {
+    return second == null ? List.of(loop) : List.of(loop, second.loop);
   }
 
   void submit(Outcome outcome) {
@@ -127,6 +146,10 @@ final class Settler {
   /** Halves a refused group until the row that the database objects to stands alone. */
   private void isolate(Group group, DatabaseException refusal) {
     List<Outcome> outcomes = group.outcomes();
+    if (second != null) {
+      outcomes.forEach(second::submit);
+      return;
+    }
     int half = outcomes.size() / 2;
     if (half > 0) {
       groups.push(new Group(outcomes.subList(half, outcomes.size())));

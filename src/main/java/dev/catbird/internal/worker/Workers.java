@@ -46,7 +46,7 @@ public final class Workers implements Part {
     this.events = new Events(listeners);
     JobRunner runner = new JobRunner(settings.interceptors(), events, supervisor);
     Database quick = installation.database().impatient(Duration.ofSeconds(10));
-    Settler settler = new Settler(installation, quick, supervisor, events, runner);
+    Settler settler = new Settler(installation, supervisor, events, runner);
     ProgressWriter progress = new ProgressWriter(quick, supervisor);
     Shared shared =
         new Shared(
@@ -63,7 +63,8 @@ public final class Workers implements Part {
 
     workers.values().forEach(worker -> loops.add(worker.claims().loop()));
     this.scout = supervisor.loop("scout", new Scout(upkeep, workers, onHint));
-    loops.addAll(List.of(settler.loop(), progress.loop(), cancels, scout));
+    loops.addAll(settler.loops());
+    loops.addAll(List.of(progress.loop(), cancels, scout));
   }
 
   @Override
