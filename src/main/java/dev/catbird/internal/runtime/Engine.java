@@ -14,6 +14,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.schedule.Ticker;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.stream.Consumers;
 import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.internal.upkeep.Takeover;
@@ -45,12 +46,14 @@ public final class Engine {
   private final Listener listener;
   private final Heartbeat heartbeat;
   private final Consumer<Hint> onHint = this::route;
+  private final Predicate<JobRow> taker;
 
   public Engine(Installation installation, Plan plan) {
     this.installation = installation;
     Listeners listeners = new Listeners(plan.listeners());
     this.supervisor = new Supervisor(listeners::error);
     this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, onHint);
+    this.taker = workers::wouldStart;
     Database database = installation.database();
     Database upkeep = database.impatient(Duration.ofSeconds(60));
     this.parts =
@@ -94,7 +97,7 @@ public final class Engine {
         listener.close(session -> {});
       }
     }
-    installation.wakeups().subscribe(onHint);
+    installation.wakeups().subscribe(onHint, taker);
     loops.forEach(Loop::start);
     parts.forEach(Part::started);
   }
@@ -123,7 +126,7 @@ public final class Engine {
     long deadline = System.nanoTime() + TIME_TO_SETTLE;
     awaitAll(Part::windDown, () -> System.nanoTime() - deadline > 0);
 
-    installation.wakeups().unsubscribe(onHint);
+    installation.wakeups().unsubscribe(onHint, taker);
     loops.forEach(Loop::stop);
     long lastCall = System.nanoTime() + MILLISECONDS.toNanos(500);
     for (Loop loop : loops) {

@@ -4,6 +4,7 @@ import dev.catbird.stream.NewMessage;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
 
 /**
  * Writes many jobs or messages that need nothing looked up, by {@code COPY}. The server fills a
@@ -16,7 +17,12 @@ public final class BulkInserts {
 
   private static final int IDS_PER_ROW = 10_000;
 
-  private static final String BEGIN = "SELECT cb_next_ids(?), cb_now()";
+  // Unless another writer drew ids in between, the first says them all.
+  private static final String BEGIN =
+      """
+      SELECT ids[1], cb_now(),
+             CASE WHEN ids[cardinality(ids)] - ids[1] >= cardinality(ids) THEN ids END
+      FROM cb_next_ids(?) AS ids""";
 
   private static final String JOB_MESSAGES =
       "COPY cb_messages (id, created_at, headers, payload) FROM STDIN (FORMAT binary)";
@@ -113,7 +119,11 @@ public final class BulkInserts {
         .one(
             BEGIN,
             row -> {
-              List<Long> ids = Columns.readLongs(row, 1);
+              long first = row.getLong(1);
+              List<Long> ids =
+                  row.getArray(3) == null
+                      ? LongStream.range(first, first + rows).boxed().toList()
+                      : Columns.readLongs(row, 3);
               return new Inserts.Added(ids, ids, Micros.of(Columns.readTime(row, 2)));
             },
             rows);

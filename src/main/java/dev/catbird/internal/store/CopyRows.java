@@ -14,7 +14,7 @@ import org.postgresql.core.Oid;
 /** Streams rows in the binary format of {@code COPY}, which the server stores as they arrive. */
 final class CopyRows {
   private static final byte[] SIGNATURE = {'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0};
-  private static final int BUFFER = 16 << 10;
+  private static final int BUFFER = 32 << 10;
 
   /** PostgreSQL counts from the year 2000. */
   private static final long EPOCH = Micros.of(Instant.parse("2000-01-01T00:00:00Z"));

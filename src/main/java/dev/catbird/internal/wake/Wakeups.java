@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Carries hints to this process's workers in memory, and decides when other processes get one. */
 public final class Wakeups implements Notifier {
@@ -22,6 +23,7 @@ public final class Wakeups implements Notifier {
 
   private final long sender = ThreadLocalRandom.current().nextLong(1, 1_000_000_000_000_000_000L);
   private final List<Consumer<Hint>> runtimes = new CopyOnWriteArrayList<>();
+  private final List<Predicate<JobRow>> takers = new CopyOnWriteArrayList<>();
   private final Map<String, NotifyThrottle> throttles = new ConcurrentHashMap<>();
   private final NotifyThrottle workflowThrottle = new NotifyThrottle();
   private final NotifyThrottle streamThrottle = new NotifyThrottle();
@@ -31,11 +33,14 @@ public final class Wakeups implements Notifier {
     return sender;
   }
 
-  public void subscribe(Consumer<Hint> runtime) {
+  /** {@code taker} says whether the runtime would start a new job at once. */
+  public void subscribe(Consumer<Hint> runtime, Predicate<JobRow> taker) {
+    takers.add(taker);
     runtimes.add(runtime);
   }
 
-  public void unsubscribe(Consumer<Hint> runtime) {
+  public void unsubscribe(Consumer<Hint> runtime, Predicate<JobRow> taker) {
+    takers.remove(taker);
     runtimes.remove(runtime);
   }
 
@@ -50,6 +55,12 @@ public final class Wakeups implements Notifier {
 
   @Override
   public OptionalLong forJobs(Sessions sessions, List<JobRow> rows) {
+    // A job that a handler here is free to take needs no other process.
+    if (rows.size() == 1
+        && sessions.commitsAtOnce()
+        && takers.stream().anyMatch(taker -> taker.test(rows.get(0)))) {
+      return OptionalLong.empty();
+    }
     boolean any = false;
     String previous = "";
     for (JobRow row : rows) {

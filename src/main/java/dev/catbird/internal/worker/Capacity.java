@@ -125,6 +125,10 @@ final class Capacity {
     }
   }
 
+  boolean isIdle() {
+    return unfinished.get() == 0;
+  }
+
   boolean allSettled() {
     return unsettled.get() == 0;
   }

@@ -11,6 +11,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Cancellations;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Settlement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,6 +97,15 @@ public final class Workers implements Part {
     } else if (hint == Hint.Other.QUEUES) {
       scout.wake();
     }
+  }
+
+  /** Whether a handler here is free to start this job the moment that it is written. */
+  public boolean wouldStart(JobRow job) {
+    QueueWorker worker = workers.get(job.queue());
+    return worker != null
+        && worker.isOpen()
+        && worker.typeNames().contains(job.scope())
+        && worker.capacity().isIdle();
   }
 
   public void setPaused(boolean paused) {

@@ -106,4 +106,4 @@ BEGIN
 END $fn$;
 
 CREATE FUNCTION cb_next_ids(amount int) RETURNS bigint[] LANGUAGE sql
-AS $fn$ SELECT ARRAY(SELECT nextval($$cb_ids$$) FROM generate_series(1, amount)) $fn$;
+AS $fn$ SELECT ARRAY(SELECT nextval($$cb_ids$$) FROM (SELECT generate_series(1, amount)) n) $fn$;
