@@ -1,7 +1,5 @@
 package dev.catbird.internal.worker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.catbird.codec.Json;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.ClaimLostException;
@@ -34,16 +32,13 @@ import dev.catbird.job.internal.Redirect;
 import dev.catbird.job.internal.Timing;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
-import java.lang.reflect.Type;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,7 +48,6 @@ import org.jspecify.annotations.Nullable;
 /** What a handler reads of its job and adds to it. {@link Attempt} has the job's life. */
 abstract class JobView<T> implements Job<T> {
   private static final int[] NONE = {};
-  private static final byte[] NULL = "null".getBytes(UTF_8);
 
   final ClaimedJob claim;
   final Installation installation;
@@ -68,7 +62,7 @@ abstract class JobView<T> implements Job<T> {
   private Effects onFailure = Effects.NONE;
   private @Nullable Throwable endedWith;
   private volatile boolean toBeDropped;
-  private @Nullable Set<String> steps;
+  private @Nullable DurableSteps steps;
 
   private record Ref(JobView<?> owner, int index) implements JobRef {}
 
@@ -362,12 +356,12 @@ abstract class JobView<T> implements Job<T> {
 
   @Override
   public <R> R step(String name, Class<R> resultType, Callable<R> work) throws Exception {
-    return durably(name, Require.present("The result's type", resultType), work);
+    return steps().run(name, Require.present("The result's type", resultType), work);
   }
 
   @Override
   public <R> R step(String name, TypeRef<R> resultType, Callable<R> work) throws Exception {
-    return durably(name, Require.present("The result's type", resultType).type(), work);
+    return steps().run(name, Require.present("The result's type", resultType).type(), work);
   }
 
   @Override
@@ -375,45 +369,16 @@ abstract class JobView<T> implements Job<T> {
     return "Job " + id() + " of type \"" + type.name() + "\"";
   }
 
-  private <R> R durably(String name, Type resultType, Callable<R> work) throws Exception {
-    String owner = "Step \"" + Require.name("A step's name", name) + "\"";
-    if (transaction != null) {
-      throw new IllegalStateException(
-          owner
-              + " is in a transactional handler, whose rollback would undo the step's writes while it counted as done. Use handle.");
-    }
-    requireUnused(owner, name);
-    Optional<byte[]> stored =
-        mayHaveRunBefore()
-            ? read(session -> JobInputs.step(session, id(), name))
-            : Optional.empty();
-    if (stored.isPresent()) {
-      used(name);
-      // A step may answer with null, which is what Void decodes to.
-      return installation
-          .payloads()
-          .decode(owner, stored.get(), Arrays.equals(stored.get(), NULL) ? Void.class : resultType);
-    }
-    R result = work.call();
-    byte[] json = installation.payloads().encode(owner, result, resultType);
-    if (!read(session -> JobInputs.storeStep(session, claim, name, json))) {
-      throw claimLost();
-    }
-    used(name);
-    return result;
-  }
-
-  private synchronized void used(String step) {
-    steps = steps == null ? new HashSet<>() : steps;
-    steps.add(step);
-  }
-
-  private synchronized void requireUnused(String owner, String name) {
+  private synchronized DurableSteps steps() {
     requireOpen();
-    if (steps != null && steps.contains(name)) {
-      throw new IllegalStateException(
-          owner + " has run in this attempt already. Give each step its own name.");
+    if (steps == null) {
+      steps = new DurableSteps(this);
     }
+    return steps;
+  }
+
+  boolean isTransactional() {
+    return transaction != null;
   }
 
   <R> R read(Function<Session, R> work) {
