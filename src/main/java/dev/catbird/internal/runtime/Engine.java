@@ -20,18 +20,18 @@ import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.internal.upkeep.Takeover;
 import dev.catbird.internal.upkeep.Timekeeper;
 import dev.catbird.internal.wake.Listener;
+import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.internal.worker.Workers;
 import dev.catbird.internal.workflow.Resolving;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
 
 /** Puts a runtime's parts together, starts them, and stops them in the right order. */
-public final class Engine {
+public final class Engine implements Wakeups.Subscriber {
   private static final long PATROL_INTERVAL = MILLISECONDS.toNanos(50);
 
   /** After the grace period: for interrupted handlers to return and outcomes to be written. */
@@ -45,15 +45,13 @@ public final class Engine {
   private final List<Loop> loops = new ArrayList<>();
   private final Listener listener;
   private final Heartbeat heartbeat;
-  private final Consumer<Hint> onHint = this::route;
-  private final Predicate<JobRow> taker;
 
   public Engine(Installation installation, Plan plan) {
     this.installation = installation;
     Listeners listeners = new Listeners(plan.listeners());
     this.supervisor = new Supervisor(listeners::error);
-    this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, onHint);
-    this.taker = workers::wouldStart;
+    this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, this::hint);
+
     Database database = installation.database();
     Database upkeep = database.impatient(Duration.ofSeconds(60));
     this.parts =
@@ -72,7 +70,8 @@ public final class Engine {
     DataSource direct = plan.directDataSource();
     Database reserved =
         (direct == null ? database : database.through(direct)).impatient(beat.multipliedBy(2));
-    this.listener = new Listener(reserved, direct != null, installation.wakeups().sender(), onHint);
+    this.listener =
+        new Listener(reserved, direct != null, installation.wakeups().sender(), this::hint);
     this.heartbeat = new Heartbeat(listener.connection(), leaseholders);
     loops.add(supervisor.loop("heartbeat", heartbeat));
     loops.add(supervisor.loop("listener", listener));
@@ -97,7 +96,7 @@ public final class Engine {
         listener.close(session -> {});
       }
     }
-    installation.wakeups().subscribe(onHint, taker);
+    installation.wakeups().subscribe(this);
     loops.forEach(Loop::start);
     parts.forEach(Part::started);
   }
@@ -126,7 +125,7 @@ public final class Engine {
     long deadline = System.nanoTime() + TIME_TO_SETTLE;
     awaitAll(Part::windDown, () -> System.nanoTime() - deadline > 0);
 
-    installation.wakeups().unsubscribe(onHint, taker);
+    installation.wakeups().unsubscribe(this);
     loops.forEach(Loop::stop);
     long lastCall = System.nanoTime() + MILLISECONDS.toNanos(500);
     for (Loop loop : loops) {
@@ -156,7 +155,13 @@ public final class Engine {
     return true;
   }
 
-  private void route(Hint hint) {
+  @Override
+  public boolean wouldStart(JobRow job) {
+    return workers.wouldStart(job);
+  }
+
+  @Override
+  public void hint(Hint hint) {
     parts.forEach(part -> part.hint(hint));
   }
 

@@ -88,10 +88,10 @@ public final class JobChanges {
         RETRIABLE,
         row -> (row.getBoolean(2) ? grouped : alone).add(row.getLong(1)),
         Columns.longs(ids));
-    alone.retainAll(Set.copyOf(session.longs(LOCK_UNGROUPED, Columns.longs(alone))));
-    session.execute(RETRY, Columns.longs(alone));
-    grouped.stream().filter(id -> retry(session, id)).forEach(alone::add);
-    return alone;
+    List<Long> retried = session.longs(LOCK_UNGROUPED, Columns.longs(alone));
+    session.execute(RETRY, Columns.longs(retried));
+    grouped.stream().filter(id -> retry(session, id)).forEach(retried::add);
+    return retried;
   }
 
   public static int cancelAll(Session session, List<Long> ids) {

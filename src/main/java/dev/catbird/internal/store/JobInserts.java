@@ -7,7 +7,7 @@ import java.util.OptionalLong;
 
 /** Writes new jobs. */
 public final class JobInserts {
-  // The commonest enqueue, at 1.6 times the rate that ADD has for one job. It reads nothing, so it
+  // The commonest enqueue, spared the function call and arrays of ADD. It reads nothing, so it
   // needs neither our planner settings nor our isolation level.
   private static final String ADD_PLAIN =
       """

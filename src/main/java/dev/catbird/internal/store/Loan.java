@@ -70,7 +70,8 @@ final class Loan implements AutoCloseable {
     try {
       rollBack(connection);
     } catch (SQLException e) {
-      discard(e);
+      LOG.debug("A connection could not be rolled back", e);
+      abort();
     }
   }
 
@@ -96,10 +97,5 @@ final class Loan implements AutoCloseable {
     } catch (SQLException e) {
       LOG.debug("A broken connection went back to the pool", e);
     }
-  }
-
-  private void discard(SQLException cause) {
-    LOG.debug("A connection could not be rolled back", cause);
-    abort();
   }
 }

@@ -71,12 +71,7 @@ public final class QueueSettings {
       DELETE FROM cb_queues WHERE name = ?""";
 
   /** {@code limits} are those in force. */
-  public record Row(boolean paused, Limits declared, Limits limits) {
-    /** Whether claims have to take turns. */
-    public boolean isLimited() {
-      return limits.globalConcurrency().isPresent() || limits.rate().isPresent();
-    }
-  }
+  public record Row(boolean paused, Limits declared, Limits limits) {}
 
   private QueueSettings() {}
 

@@ -14,16 +14,22 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Carries hints to this process's workers in memory, and decides when other processes get one. */
 public final class Wakeups implements Notifier {
+  /** A runtime in this process. */
+  public interface Subscriber {
+    void hint(Hint hint);
+
+    /** Whether it would start this new job at once. */
+    boolean wouldStart(JobRow job);
+  }
+
   private record Lane(String queue, int priority, boolean due) {}
 
   private final long sender = ThreadLocalRandom.current().nextLong(1, 1_000_000_000_000_000_000L);
-  private final List<Consumer<Hint>> runtimes = new CopyOnWriteArrayList<>();
-  private final List<Predicate<JobRow>> takers = new CopyOnWriteArrayList<>();
+  private final List<Subscriber> runtimes = new CopyOnWriteArrayList<>();
+
   private final Map<String, NotifyThrottle> throttles = new ConcurrentHashMap<>();
   private final NotifyThrottle workflowThrottle = new NotifyThrottle();
   private final NotifyThrottle streamThrottle = new NotifyThrottle();
@@ -33,14 +39,11 @@ public final class Wakeups implements Notifier {
     return sender;
   }
 
-  /** {@code taker} says whether the runtime would start a new job at once. */
-  public void subscribe(Consumer<Hint> runtime, Predicate<JobRow> taker) {
-    takers.add(taker);
+  public void subscribe(Subscriber runtime) {
     runtimes.add(runtime);
   }
 
-  public void unsubscribe(Consumer<Hint> runtime, Predicate<JobRow> taker) {
-    takers.remove(taker);
+  public void unsubscribe(Subscriber runtime) {
     runtimes.remove(runtime);
   }
 
@@ -58,7 +61,7 @@ public final class Wakeups implements Notifier {
     // A job that a handler here is free to take needs no other process.
     if (rows.size() == 1
         && sessions.commitsAtOnce()
-        && takers.stream().anyMatch(taker -> taker.test(rows.get(0)))) {
+        && runtimes.stream().anyMatch(runtime -> runtime.wouldStart(rows.get(0)))) {
       return OptionalLong.empty();
     }
     boolean any = false;
@@ -92,8 +95,8 @@ public final class Wakeups implements Notifier {
   }
 
   public void deliver(Collection<? extends Hint> hints) {
-    for (Consumer<Hint> runtime : runtimes) {
-      hints.forEach(runtime);
+    for (Subscriber runtime : runtimes) {
+      hints.forEach(runtime::hint);
     }
   }
 

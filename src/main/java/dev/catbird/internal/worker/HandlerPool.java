@@ -53,17 +53,17 @@ final class HandlerPool {
     return concurrency - Math.max(0, stuck.get() - Math.max(LEAST_STUCK_ALLOWED, concurrency));
   }
 
-  void offer(List<Task> jobs) {
-    buffer.addAll(jobs);
+  void offer(List<Task> tasks) {
+    buffer.addAll(tasks);
     recruit();
   }
 
   /** Takes waiting jobs out, from the oldest, for as long as they match. */
   List<Task> withdraw(Predicate<Task> which) {
     List<Task> taken = new ArrayList<>();
-    for (Task job = buffer.peek(); job != null && which.test(job); job = buffer.peek()) {
-      if (buffer.remove(job)) {
-        taken.add(job);
+    for (Task task = buffer.peek(); task != null && which.test(task); task = buffer.peek()) {
+      if (buffer.remove(task)) {
+        taken.add(task);
       }
     }
     return taken;
@@ -75,21 +75,21 @@ final class HandlerPool {
   }
 
   List<Task> running() {
-    List<Task> jobs = new ArrayList<>();
+    List<Task> tasks = new ArrayList<>();
     for (Slot slot : slots) {
-      Task job = slot.job;
-      if (job != null) {
-        jobs.add(job);
+      Task task = slot.task;
+      if (task != null) {
+        tasks.add(task);
       }
     }
-    return jobs;
+    return tasks;
   }
 
   /** Gives up on the thread that is stuck in this job. It exits if the handler ever returns. */
-  void replace(Task job) {
+  void replace(Task task) {
     locked(
         () -> {
-          if (slots.removeIf(slot -> slot.job == job)) {
+          if (slots.removeIf(slot -> slot.task == task)) {
             stuck.incrementAndGet();
           }
         });
@@ -144,20 +144,20 @@ final class HandlerPool {
   }
 
   private final class Slot implements Runnable {
-    private volatile @Nullable Task job;
+    private volatile @Nullable Task task;
 
     @Override
     public void run() {
       locked(() -> recruiting = false);
       for (Task next = take(); next != null; next = take()) {
-        job = next;
+        task = next;
         recruit();
         try {
           handler.accept(next);
         } catch (RuntimeException | Error e) {
           onError.accept(e);
         }
-        job = null;
+        task = null;
       }
     }
 
