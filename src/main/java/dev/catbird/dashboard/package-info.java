@@ -1,0 +1,5 @@
+/** The operator's dashboard. */
+@NullMarked
+package dev.catbird.dashboard;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Tracing through OpenTelemetry. */
+@NullMarked
+package dev.catbird.otel;
+
+import org.jspecify.annotations.NullMarked;
