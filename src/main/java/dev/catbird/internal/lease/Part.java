@@ -2,7 +2,9 @@ package dev.catbird.internal.lease;
 
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.store.Hint;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** One of the things that a runtime runs, in the order in which it is called. */
 public interface Part {
@@ -21,6 +23,19 @@ public interface Part {
 
   /** Called every few milliseconds, on a thread that must never wait for the database. */
   default void patrol(long now) {}
+
+  /**
+   * In a runtime that is driven by hand: does the next of what is due, on this thread. Says whether
+   * that may have made more due for a part that has had its turn.
+   */
+  default boolean turn() {
+    return false;
+  }
+
+  /** After a turn that found nothing: how long until this part has work, if it knows of any. */
+  default Optional<Duration> untilDue() {
+    return Optional.empty();
+  }
 
   /** The shutdown has begun: no more of the user's code is to be started. */
   default void stopTaking() {}
