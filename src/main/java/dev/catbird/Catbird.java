@@ -7,10 +7,14 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.internal.admin.QueueAdmin;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
+import dev.catbird.internal.client.SendInterceptors;
+import dev.catbird.internal.runtime.Internals;
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.JoiningSessions;
 import dev.catbird.internal.store.MigrationScript;
 import dev.catbird.internal.store.Migrator;
 import dev.catbird.internal.store.Schema;
+import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.Reader;
 import dev.catbird.internal.stream.WaitingReads;
@@ -18,27 +22,47 @@ import dev.catbird.internal.upkeep.Retention;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Queue;
+import dev.catbird.job.SendInterceptor;
 import dev.catbird.job.WorkflowStatus;
 import dev.catbird.stream.Page;
 import dev.catbird.stream.internal.Patterns;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One installation of Catbird, reached through a connection pool. It is thread-safe: make one and
- * share it. Its {@link Operations} are each a transaction of their own.
+ * share it. Its {@link Operations} are each a transaction of their own, unless it was {@linkplain
+ * Builder#withCurrentTransaction told how to find} one that is open.
  */
 public final class Catbird extends Operations implements AutoCloseable {
+  static {
+    Internals.install(
+        entry ->
+            entry instanceof Catbird catbird
+                ? catbird.installation
+                : ((CatbirdRuntime.Builder) entry).installation(),
+        builder -> ((CatbirdRuntime.Builder) builder).plan());
+  }
+
   private final Installation installation;
+  private final Sessions sessions;
+
+  /** For waits, which must see what others commit and must not keep a change from them. */
+  private final Operations pooled;
+
   private final Runtimes runtimes = new Runtimes();
   private final WaitingReads waitingReads;
 
-  private Catbird(Installation installation) {
-    super(installation, installation.database());
+  private Catbird(Installation installation, Sessions sessions) {
+    super(installation, sessions);
+    this.sessions = sessions;
+    this.pooled = new Operations(installation, installation.database());
     this.installation = installation;
     this.waitingReads = new WaitingReads(installation, runtimes::requireOpen);
   }
@@ -98,28 +122,38 @@ public final class Catbird extends Operations implements AutoCloseable {
     return new CatbirdRuntime.Builder(installation, runtimes);
   }
 
+  /** The runtimes that were started from here and have not stopped, oldest first. */
+  public List<CatbirdRuntime> runtimes() {
+    return runtimes.all();
+  }
+
   /**
    * Waits until a job has reached a final state, in whichever process. A job that is not visible
    * yet, because its transaction is open, is waited for too. No connection is held meanwhile.
    *
    * @throws AwaitTimeoutException if it has not ended in time
+   * @throws IllegalStateException if the current transaction enqueued it, and so keeps it from
+   *     running
    */
   public JobStatus awaitJob(long id, Duration timeout) {
+    requireCommitted(id);
     return installation
         .jobWatch()
         .await(
             id,
             timeout,
-            () -> jobStatus(id).filter(status -> status.state().isFinal()),
-            () -> jobStatus(id).map(JobStatus::state));
+            () -> pooled.jobStatus(id).filter(status -> status.state().isFinal()),
+            () -> pooled.jobStatus(id).map(JobStatus::state));
   }
 
   /**
    * Waits until a workflow has reached a final state, compensations included.
    *
    * @throws AwaitTimeoutException if it has not ended in time
+   * @throws IllegalStateException if the current transaction enqueued it
    */
   public WorkflowStatus awaitWorkflow(long id, Duration timeout) {
+    requireCommitted(id);
     // The state alone is cheap to read, however many jobs there are.
     Supplier<Optional<JobState>> state =
         () -> installation.database().run(session -> Workflows.state(session, id));
@@ -132,19 +166,20 @@ public final class Catbird extends Operations implements AutoCloseable {
                 state
                     .get()
                     .filter(JobState::isFinal)
-                    .flatMap(ended -> workflowStatus(id))
+                    .flatMap(ended -> pooled.workflowStatus(id))
                     .filter(status -> status.state().isFinal()),
             state);
   }
 
   /**
-   * Pauses a queue everywhere, and waits for its running jobs to end.
+   * Pauses a queue everywhere, and waits for its running jobs to end. The pause is committed at
+   * once, whatever transaction is current.
    *
    * @throws AwaitTimeoutException if they have not in time; the queue stays paused
    */
   public void pause(Queue queue, Duration wait) {
     Require.notNegative("The wait", wait);
-    pause(queue);
+    pooled.pause(queue);
     new QueueAdmin(installation, installation.database()).awaitNoneRunning(queue, wait);
   }
 
@@ -181,12 +216,26 @@ public final class Catbird extends Operations implements AutoCloseable {
     installation.close();
   }
 
+  private void requireCommitted(long job) {
+    // The pool is asked twice, because another transaction may commit the job meanwhile.
+    if (!sessions.isPool()
+        && pooled.jobStatus(job).isEmpty()
+        && jobStatus(job).isPresent()
+        && pooled.jobStatus(job).isEmpty()) {
+      throw new IllegalStateException(
+          "Job %d was enqueued in the current transaction, so it cannot run while this thread waits. Wait for it after the commit."
+              .formatted(job));
+    }
+  }
+
   /** The settings of a {@link Catbird}. Each method changes this builder and returns it. */
   public static final class Builder {
     private final DataSource dataSource;
     private Schema schema = new Schema("catbird");
     private JsonCodec codec = JsonCodec.standard();
     private int maxPayloadSize = 8 << 20;
+    private final List<SendInterceptor> interceptors = new ArrayList<>();
+    private @Nullable CurrentTransaction currentTransaction;
 
     private Builder(DataSource dataSource) {
       this.dataSource = dataSource;
@@ -213,9 +262,33 @@ public final class Catbird extends Operations implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Has each of the {@link Operations} join the transaction that is open on the calling thread,
+     * as {@link Catbird#on} does. Pullers, cursors and {@code Jobs} look for it at each of their
+     * calls. Runtimes, migration, pruning and the methods that wait never join it.
+     *
+     * <p>The transaction of a {@code handleInTransaction} handler is Catbird's own, and is not the
+     * current one unless {@code transaction} says so: there, use the job or {@code on(tx)}.
+     */
+    public Builder withCurrentTransaction(CurrentTransaction transaction) {
+      this.currentTransaction = Require.present("The current transaction", transaction);
+      return this;
+    }
+
+    /** Adds an interceptor of enqueueing and publishing, inside those added before it. */
+    public Builder withInterceptor(SendInterceptor interceptor) {
+      interceptors.add(Require.present("The interceptor", interceptor));
+      return this;
+    }
+
     public Catbird build() {
+      Database database = new Database(dataSource, schema);
+      Payloads payloads = new Payloads(codec, maxPayloadSize, SendInterceptors.of(interceptors));
       return new Catbird(
-          new Installation(new Database(dataSource, schema), new Payloads(codec, maxPayloadSize)));
+          new Installation(database, payloads),
+          currentTransaction == null
+              ? database
+              : new JoiningSessions(database, currentTransaction::connection));
     }
   }
 }

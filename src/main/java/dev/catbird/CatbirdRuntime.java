@@ -1,5 +1,6 @@
 package dev.catbird;
 
+import dev.catbird.RuntimeHealth.State;
 import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.SchemaException;
@@ -7,6 +8,7 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.report.ErrorText;
 import dev.catbird.internal.runtime.Engine;
 import dev.catbird.internal.runtime.Plan;
 import dev.catbird.internal.stream.Delivery;
@@ -44,7 +46,8 @@ public final class CatbirdRuntime implements AutoCloseable {
   private final Runtimes runtimes;
   private final Duration defaultGrace;
   private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-  private boolean stopping;
+  private volatile boolean stopping;
+  private volatile boolean paused;
   private volatile long graceEnds;
 
   private CatbirdRuntime(Engine engine, Runtimes runtimes, Duration defaultGrace) {
@@ -69,7 +72,7 @@ public final class CatbirdRuntime implements AutoCloseable {
 
   /** Starts no more jobs in this runtime, on any queue. Running ones go on, and so do consumers. */
   public void pause() {
-    engine.setPaused(true);
+    setPaused(true);
   }
 
   /**
@@ -92,7 +95,19 @@ public final class CatbirdRuntime implements AutoCloseable {
 
   /** Undoes {@link #pause()}. */
   public void resume() {
-    engine.setPaused(false);
+    setPaused(false);
+  }
+
+  /** How this runtime stands now. It asks the database nothing and never waits. */
+  public RuntimeHealth health() {
+    if (stopped.isDone()) {
+      return new RuntimeHealth(State.STOPPED, List.of());
+    }
+    return new RuntimeHealth(
+        stopping ? State.STOPPING : paused ? State.PAUSED : State.RUNNING,
+        engine.troubles().stream()
+            .map(t -> new RuntimeHealth.Failure(t.part(), t.since(), ErrorText.brief(t.error())))
+            .toList());
   }
 
   /** Shuts down with no grace: running handlers are interrupted at once. */
@@ -104,6 +119,11 @@ public final class CatbirdRuntime implements AutoCloseable {
   @Override
   public void close() {
     shutdown(defaultGrace);
+  }
+
+  private synchronized void setPaused(boolean paused) {
+    this.paused = paused;
+    engine.setPaused(paused);
   }
 
   void beginShutdown() {
@@ -305,20 +325,7 @@ public final class CatbirdRuntime implements AutoCloseable {
      */
     public CatbirdRuntime start() {
       runtimes.requireOpen();
-      Engine engine =
-          new Engine(
-              installation,
-              new Plan(
-                  new Settings(
-                      declarations.queues(),
-                      declarations.registrations(),
-                      List.copyOf(interceptors),
-                      threadFactory),
-                  declarations.subscriptions(),
-                  declarations.schedules(),
-                  List.copyOf(listeners),
-                  streamRetention,
-                  directDataSource));
+      Engine engine = new Engine(installation, plan());
       Interrupts.unchecked("starting a runtime", engine::start);
       CatbirdRuntime runtime = new CatbirdRuntime(engine, runtimes, grace);
       if (!runtimes.add(runtime)) {
@@ -326,6 +333,24 @@ public final class CatbirdRuntime implements AutoCloseable {
         runtimes.requireOpen();
       }
       return runtime;
+    }
+
+    Installation installation() {
+      return installation;
+    }
+
+    Plan plan() {
+      return new Plan(
+          new Settings(
+              declarations.queues(),
+              declarations.registrations(),
+              List.copyOf(interceptors),
+              threadFactory),
+          declarations.subscriptions(),
+          declarations.schedules(),
+          List.copyOf(listeners),
+          streamRetention,
+          directDataSource);
     }
   }
 }

@@ -23,6 +23,10 @@ final class Runtimes {
     running.remove(runtime);
   }
 
+  synchronized List<CatbirdRuntime> all() {
+    return List.copyOf(running);
+  }
+
   void close() {
     List<CatbirdRuntime> all;
     synchronized (this) {

@@ -17,6 +17,7 @@ import dev.catbird.job.JobGraph;
 import dev.catbird.job.NewJob;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,20 +35,30 @@ public final class Enqueuer {
 
   public static List<Enqueued> enqueue(
       Installation installation, Sessions sessions, Collection<? extends NewJob<?>> jobs) {
+    List<NewJob<?>> all =
+        jobs.stream().<NewJob<?>>map(job -> Require.present("A job", job)).toList();
+    return all.isEmpty()
+        ? List.of()
+        : installation
+            .payloads()
+            .interceptor()
+            .enqueue(all, () -> write(installation, sessions, all));
+  }
+
+  private static List<Enqueued> write(
+      Installation installation, Sessions sessions, List<NewJob<?>> jobs) {
     List<JobRow> rows = new ArrayList<>(jobs.size());
     for (NewJob<?> job : jobs) {
-      rows.add(new JobRow(Require.present("A job", job), null, null));
-    }
-    if (rows.isEmpty()) {
-      return List.of();
+      rows.add(new JobRow(job, null, null));
     }
     Wakeups wakeups = installation.wakeups();
     Payloads payloads = installation.payloads();
+    CommonHeaders common = payloads.commonHeaders();
     OptionalLong sender = wakeups.forJobs(sessions, rows);
     Inserts.Added added;
     if (BulkInserts.suitsJobs(rows)) {
       IntFunction<Body> bodies =
-          Payloads.bodies(sessions, rows.size(), i -> payloads.body(rows.get(i).job()));
+          Payloads.bodies(sessions, rows.size(), i -> payloads.body(jobs.get(i), common));
       added =
           sessions.atomically(
               session -> {
@@ -58,7 +69,7 @@ public final class Enqueuer {
               });
     } else {
       // Everything is encoded first, so that a bad job is refused before anything is written.
-      rows.replaceAll(row -> payloads.row(row.job()));
+      rows.replaceAll(row -> payloads.row(row.job(), common));
       added = JobInserts.add(sessions, rows, List.of(), sender);
     }
     wake(wakeups, sessions, rows, added.now());
@@ -67,11 +78,29 @@ public final class Enqueuer {
 
   public static EnqueuedGraph enqueue(
       Installation installation, Sessions sessions, JobGraph graph) {
+    List<NewJob<?>> jobs = graph.nodes().stream().<NewJob<?>>map(JobGraph.Node::job).toList();
+    List<Enqueued> answers =
+        installation
+            .payloads()
+            .interceptor()
+            .enqueue(jobs, () -> write(installation, sessions, graph));
+    Enqueued first = answers.get(0);
+    Map<String, Long> ids = new LinkedHashMap<>();
+    for (int i = 0; i < jobs.size() && !first.duplicate(); i++) {
+      ids.put(graph.nodes().get(i).name(), answers.get(i).id());
+    }
+    return new EnqueuedGraph(first.id(), ids, first.duplicate());
+  }
+
+  /** Of a duplicate graph only the first job is known, and it answers for all. */
+  private static List<Enqueued> write(
+      Installation installation, Sessions sessions, JobGraph graph) {
+    CommonHeaders common = installation.payloads().commonHeaders();
     Map<String, Integer> indexes = new LinkedHashMap<>();
     List<Batch.Entry> entries = new ArrayList<>();
     for (JobGraph.Node node : graph.nodes()) {
       int[] after = node.after().stream().mapToInt(indexes::get).sorted().toArray();
-      entries.add(new Batch.Entry(installation.payloads().row(node.job()), after, false));
+      entries.add(new Batch.Entry(installation.payloads().row(node.job(), common), after, false));
       indexes.put(node.name(), indexes.size());
     }
     List<JobRow> rows = entries.stream().map(Batch.Entry::row).toList();
@@ -80,13 +109,12 @@ public final class Enqueuer {
         sessions.atomically(
             session ->
                 Batch.addGraph(session, entries, graph.deduplicationKey().orElse(null), sender));
-    Enqueued first = added.answers(Enqueued::new).get(0);
-    Map<String, Long> ids = new LinkedHashMap<>();
-    if (!first.duplicate()) {
-      wake(installation.wakeups(), sessions, rows, added.now());
-      indexes.forEach((name, index) -> ids.put(name, added.ids().get(index)));
+    List<Enqueued> answers = added.answers(Enqueued::new);
+    if (answers.get(0).duplicate()) {
+      return Collections.nCopies(rows.size(), answers.get(0));
     }
-    return new EnqueuedGraph(first.id(), ids, first.duplicate());
+    wake(installation.wakeups(), sessions, rows, added.now());
+    return answers;
   }
 
   /**

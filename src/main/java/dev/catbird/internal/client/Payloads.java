@@ -15,6 +15,7 @@ import dev.catbird.internal.store.MessageRow;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.job.JobEvent;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.SendInterceptor;
 import dev.catbird.stream.NewMessage;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
@@ -36,22 +37,32 @@ public final class Payloads implements Decoder {
 
   private final JsonCodec codec;
   private final int maxSize;
+  private final SendInterceptor interceptor;
 
-  public Payloads(JsonCodec codec, int maxSize) {
+  public Payloads(JsonCodec codec, int maxSize, SendInterceptor interceptor) {
+    this.interceptor = interceptor;
     this.codec = codec;
     this.maxSize = maxSize;
   }
 
-  /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
-  private Body body(
-      Object owner, @Nullable Object payload, Type type, Map<String, String> headers) {
-    return new Body(encode(owner, payload, type), encodeHeaders(headers));
+  public SendInterceptor interceptor() {
+    return interceptor;
+  }
+
+  /** The headers that the interceptors have for what this thread makes now. */
+  public CommonHeaders commonHeaders() {
+    return CommonHeaders.of(interceptor.headers());
   }
 
   public JobRow row(NewJob<?> job) {
-    return new JobRow(job, body(Require.present("A job", job)), null);
+    return row(Require.present("A job", job), commonHeaders());
   }
 
+  JobRow row(NewJob<?> job, CommonHeaders common) {
+    return new JobRow(job, body(job, common), null);
+  }
+
+  /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
   public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
     return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
   }
@@ -75,14 +86,26 @@ public final class Payloads implements Decoder {
         : IntStream.range(0, size).mapToObj(encode).toList()::get;
   }
 
+  /** With the job's own headers only, for a job that is stored to be enqueued later. */
   public Body body(NewJob<?> job) {
-    return body(job.type(), job.payload(), job.type().payloadType(), job.headers());
+    return body(job, CommonHeaders.NONE);
+  }
+
+  Body body(NewJob<?> job, CommonHeaders common) {
+    return new Body(
+        encode(job.type(), job.payload(), job.type().payloadType()),
+        common.encodeWith(job.headers()));
   }
 
   public MessageRow row(NewMessage message) {
-    Object payload = Require.present("A message", message).payload();
+    return row(Require.present("A message", message), commonHeaders());
+  }
+
+  public MessageRow row(NewMessage message, CommonHeaders common) {
+    Object payload = message.payload();
     Type type = payload == null ? Void.class : payload.getClass();
-    return new MessageRow(message, body(message, payload, type, message.headers()));
+    return new MessageRow(
+        message, new Body(encode(message, payload, type), common.encodeWith(message.headers())));
   }
 
   public byte[] encode(Object owner, @Nullable Object value, Type type) {

@@ -7,6 +7,7 @@ import dev.catbird.error.PositionExpiredException;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.loop.Trouble;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.StreamReads;
@@ -49,9 +50,9 @@ public final class Sequencer {
   private final Database database;
 
   private final Set<Follower> followers = ConcurrentHashMap.newKeySet();
-  private final Loop loop =
-      new Supervisor((part, error) -> followers.forEach(follower -> follower.failed(error)))
-          .loop("sequencer", this::step);
+  private final Supervisor supervisor =
+      new Supervisor((part, error) -> followers.forEach(follower -> follower.failed(error)));
+  private final Loop loop = supervisor.loop("sequencer", this::step);
   private volatile long lastActivity = System.nanoTime();
   private volatile long last;
   private volatile boolean closed;
@@ -77,6 +78,10 @@ public final class Sequencer {
   public void nudge() {
     lastActivity = System.nanoTime();
     loop.wake();
+  }
+
+  public List<Trouble> troubles() {
+    return supervisor.troubles();
   }
 
   void close() {

@@ -86,7 +86,7 @@ public final class Loop {
         park(rest, true);
       } catch (RuntimeException | Error e) {
         if (!stopped) {
-          supervisor.failed(name, e, backoff == 0);
+          supervisor.failed(name, e);
         }
         backoff = Math.min(LONGEST_BACKOFF, Math.max(FIRST_BACKOFF, backoff * 2));
         pause(backoff);

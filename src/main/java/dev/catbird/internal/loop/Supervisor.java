@@ -1,6 +1,10 @@
 package dev.catbird.internal.loop;
 
 import dev.catbird.error.CatbirdException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -16,7 +20,7 @@ public final class Supervisor {
   private static final long QUIET = TimeUnit.MINUTES.toNanos(1);
 
   private final BiConsumer<String, Throwable> onError;
-  private int failingLoops;
+  private final Map<String, Trouble> troubles = new ConcurrentHashMap<>();
   private int unlogged;
   private boolean troubleLogged;
   private long quietUntil = System.nanoTime();
@@ -56,15 +60,22 @@ public final class Supervisor {
     onError.accept(part, error);
   }
 
-  void failed(String part, Throwable error, boolean first) {
-    synchronized (this) {
-      failingLoops += first ? 1 : 0;
-    }
+  /** The loops that are failing now. */
+  public List<Trouble> troubles() {
+    return List.copyOf(troubles.values());
+  }
+
+  void failed(String part, Throwable error) {
+    troubles.merge(
+        part,
+        new Trouble(part, Instant.now(), error),
+        (first, latest) -> new Trouble(part, first.since(), error));
     report(part, error);
   }
 
   synchronized void recovered(String part) {
-    if (--failingLoops == 0 && troubleLogged) {
+    troubles.remove(part);
+    if (troubles.isEmpty() && troubleLogged) {
       troubleLogged = false;
       LOG.info("Catbird's {} works again, and no other part is failing.", part);
     }
@@ -83,7 +94,7 @@ public final class Supervisor {
       LOG.error("Catbird's {} met an error and goes on{}.", part, others, error);
     }
     unlogged = 0;
-    troubleLogged = failingLoops > 0;
+    troubleLogged = !troubles.isEmpty();
     quietUntil = System.nanoTime() + QUIET;
   }
 }

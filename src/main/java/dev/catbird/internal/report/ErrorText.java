@@ -1,7 +1,9 @@
 package dev.catbird.internal.report;
 
+import dev.catbird.error.CatbirdException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.util.regex.Pattern;
 
 /** An exception as text that PostgreSQL can store: of a bounded size, and without a NUL. */
 public final class ErrorText {
@@ -12,7 +14,22 @@ public final class ErrorText {
 
   private static final String CUT = "…";
 
+  private static final int MAX_BRIEF = 300;
+  private static final Pattern URL = Pattern.compile("(?i)\\b(jdbc:|postgres(ql)?://).*");
+
   private ErrorText() {}
+
+  /**
+   * One line that anyone may see. Only Catbird's own messages are known to quote no payload, and a
+   * driver's or pool's words in them may quote a URL with its password.
+   */
+  public static String brief(Throwable error) {
+    if (!(error instanceof CatbirdException) || error.getMessage() == null) {
+      return error.getClass().getName();
+    }
+    String line = error.getMessage().lines().findFirst().orElse("");
+    return cut(URL.matcher(line).replaceFirst("(a URL)"), MAX_BRIEF);
+  }
 
   public static String of(Throwable error) {
     StringBuilder text = new StringBuilder();

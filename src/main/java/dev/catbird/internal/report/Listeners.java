@@ -19,6 +19,10 @@ public final class Listeners {
     this.listeners = listeners;
   }
 
+  public boolean isEmpty() {
+    return listeners.isEmpty();
+  }
+
   public void error(String part, Throwable error) {
     tell(listener -> listener.onError(part, error));
   }

@@ -10,6 +10,7 @@ import dev.catbird.internal.lease.Leaseholder;
 import dev.catbird.internal.lease.Part;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.loop.Trouble;
 import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.schedule.Ticker;
 import dev.catbird.internal.store.Database;
@@ -25,9 +26,11 @@ import dev.catbird.internal.worker.Workers;
 import dev.catbird.internal.workflow.Resolving;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** Puts a runtime's parts together, starts them, and stops them in the right order. */
@@ -58,7 +61,12 @@ public final class Engine implements Wakeups.Subscriber {
         List.of(
             workers,
             new Timekeeper(upkeep, supervisor),
-            new Consumers(installation, plan.subscriptions(), supervisor, listeners),
+            new Consumers(
+                installation,
+                plan.subscriptions(),
+                plan.jobs().interceptors(),
+                supervisor,
+                listeners),
             new Resolving(installation, supervisor),
             new Ticker(installation, plan.schedules(), supervisor));
     for (Part part : parts) {
@@ -99,6 +107,14 @@ public final class Engine implements Wakeups.Subscriber {
     installation.wakeups().subscribe(this);
     loops.forEach(Loop::start);
     parts.forEach(Part::started);
+  }
+
+  /** The loops that are failing now, by name. */
+  public List<Trouble> troubles() {
+    return Stream.concat(
+            supervisor.troubles().stream(), installation.sequencer().troubles().stream())
+        .sorted(Comparator.comparing(Trouble::part))
+        .toList();
   }
 
   public void setPaused(boolean paused) {

@@ -101,6 +101,11 @@ public final class Database implements Sessions {
     return true;
   }
 
+  @Override
+  public boolean isPool() {
+    return true;
+  }
+
   SchemaVersion version() {
     return version;
   }

@@ -19,6 +19,11 @@ public interface Sessions {
   /** Whether work has been committed by the time that it returns. */
   boolean commitsAtOnce();
 
+  /** Whether work runs on Catbird's own connections, so that the caller holds none. */
+  default boolean isPool() {
+    return false;
+  }
+
   static Function<Session, Boolean> withoutResult(Consumer<Session> work) {
     return session -> {
       work.accept(session);

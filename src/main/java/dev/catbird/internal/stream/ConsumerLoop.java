@@ -18,9 +18,11 @@ import dev.catbird.internal.store.Heartbeats;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.internal.store.Subscriptions;
+import dev.catbird.job.JobInterceptor;
 import dev.catbird.stream.Subscription;
 import dev.catbird.stream.internal.Patterns;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,6 +44,7 @@ final class ConsumerLoop implements Leaseholder {
   private final Subscription subscription;
   private final Patterns patterns;
   private final Delivery delivery;
+  private final List<JobInterceptor> interceptors;
   private final Listeners listeners;
   private final Loop loop;
   private final long checkInterval;
@@ -62,6 +65,7 @@ final class ConsumerLoop implements Leaseholder {
   ConsumerLoop(
       Installation installation,
       Subscribed subscribed,
+      List<JobInterceptor> interceptors,
       Supervisor supervisor,
       Listeners listeners) {
     this.installation = installation;
@@ -69,6 +73,7 @@ final class ConsumerLoop implements Leaseholder {
     this.subscription = subscribed.subscription();
     this.patterns = Patterns.of(subscription.patterns());
     this.delivery = subscribed.delivery();
+    this.interceptors = interceptors;
     this.listeners = listeners;
     this.loop = supervisor.loop("consumer of " + subscription.name(), this::step);
     this.checkInterval = Math.min(SLOWEST_CHECK, subscription.claimDuration().toNanos() / 5);
@@ -245,7 +250,10 @@ final class ConsumerLoop implements Leaseholder {
     Throwable error = null;
     try {
       MDC.put("catbird.subscription", subscription.name());
-      delivery.deliver(new Batch(installation, scan, subscription.name(), held, current));
+      delivery.deliverThrough(
+          interceptors,
+          subscription,
+          new Batch(installation, scan, subscription.name(), held, current));
     } catch (Throwable e) {
       error = Objects.requireNonNullElse(current.stoppedBy(), e);
     } finally {
@@ -257,6 +265,8 @@ final class ConsumerLoop implements Leaseholder {
     if (error == null) {
       hold = new Hold(held.lease(), scan.position(), scan.position(), 0);
       batchSize = Math.min(largestBatch, 2 * batchSize);
+      Duration took = Duration.ofNanos(System.nanoTime() - current.startedAt());
+      listeners.tell(listener -> listener.onConsumed(subscription, scan.found().size(), took));
     } else if (error instanceof HoldLost) {
       hold = null;
       nextCheck = System.nanoTime();
@@ -279,6 +289,7 @@ final class ConsumerLoop implements Leaseholder {
         subscription,
         held.scanned(),
         backoff.toMillis());
+    listeners.tell(listener -> listener.onConsumerFailed(subscription, error));
     listeners.error("consumer of " + subscription.name(), error);
     database.perform(
         session ->

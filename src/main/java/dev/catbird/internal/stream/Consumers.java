@@ -8,6 +8,7 @@ import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.job.JobInterceptor;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -24,13 +25,14 @@ public final class Consumers implements Part, Sequencer.Follower {
   public Consumers(
       Installation installation,
       List<Subscribed> subscriptions,
+      List<JobInterceptor> interceptors,
       Supervisor supervisor,
       Listeners listeners) {
     this.sequencer = installation.sequencer();
     this.listeners = listeners;
     this.consumers =
         subscriptions.stream()
-            .map(s -> new ConsumerLoop(installation, s, supervisor, listeners))
+            .map(s -> new ConsumerLoop(installation, s, interceptors, supervisor, listeners))
             .toList();
   }
 

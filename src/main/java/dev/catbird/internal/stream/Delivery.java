@@ -1,5 +1,6 @@
 package dev.catbird.internal.stream;
 
+import dev.catbird.error.CatbirdException;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.StoredMessage;
@@ -14,14 +15,17 @@ import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.StoredType;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.internal.wake.Wakeups;
+import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.MessagesHandler;
+import dev.catbird.stream.Subscription;
 import dev.catbird.stream.TransactionalMessagesHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What a subscription does with its next messages, before or together with acknowledging them. */
 public sealed interface Delivery {
@@ -43,6 +47,33 @@ public sealed interface Delivery {
   }
 
   void deliver(Batch batch) throws Exception;
+
+  /** Delivers inside the interceptors, or throws. A batch that they kept back has failed. */
+  default void deliverThrough(
+      List<JobInterceptor> interceptors, Subscription subscription, Batch batch) throws Exception {
+    if (interceptors.isEmpty() || this instanceof Jobs) {
+      deliver(batch);
+      return;
+    }
+    List<Message> messages = batch.messages();
+    AtomicBoolean acknowledged = new AtomicBoolean();
+    JobInterceptor.Chain chain =
+        () -> {
+          deliver(batch);
+          acknowledged.set(true);
+        };
+    for (int i = interceptors.size() - 1; i >= 0; i--) {
+      JobInterceptor interceptor = interceptors.get(i);
+      JobInterceptor.Chain rest = chain;
+      chain = () -> interceptor.interceptMessages(subscription, messages, rest);
+    }
+    chain.proceed();
+    if (!acknowledged.get()) {
+      throw new CatbirdException(
+          subscription
+              + ": an interceptor returned although the consumer had not handled the batch. Call chain.proceed(), and let what it throws pass.");
+    }
+  }
 
   /** Calls the handler, then acknowledges: at least once. */
   record Plain(MessagesHandler handler) implements Delivery {

@@ -1,6 +1,7 @@
 package dev.catbird.internal.stream;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.internal.client.CommonHeaders;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.store.Body;
@@ -24,13 +25,24 @@ public final class Publisher {
       Installation installation, Sessions sessions, Collection<NewMessage> messages) {
     List<NewMessage> all =
         messages.stream().map(message -> Require.present("A message", message)).toList();
+    return all.isEmpty()
+        ? List.of()
+        : installation
+            .payloads()
+            .interceptor()
+            .publish(all, () -> encodeAndWrite(installation, sessions, all));
+  }
+
+  private static List<Published> encodeAndWrite(
+      Installation installation, Sessions sessions, List<NewMessage> all) {
     Payloads payloads = installation.payloads();
+    CommonHeaders common = payloads.commonHeaders();
     if (!BulkInserts.suitsMessages(all)) {
       // Everything is encoded first, so that a bad message is refused before anything is written.
-      return write(installation, sessions, all.stream().map(payloads::row).toList());
+      return write(installation, sessions, all.stream().map(m -> payloads.row(m, common)).toList());
     }
     IntFunction<Body> bodies =
-        Payloads.bodies(sessions, all.size(), i -> payloads.row(all.get(i)).body());
+        Payloads.bodies(sessions, all.size(), i -> payloads.row(all.get(i), common).body());
     OptionalLong sender = installation.wakeups().forStream(sessions);
     Inserts.Added added =
         sessions.atomically(session -> BulkInserts.addMessages(session, all, bodies, sender));

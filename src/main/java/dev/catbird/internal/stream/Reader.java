@@ -60,7 +60,8 @@ public record Reader(Installation installation, Sessions sessions) {
 
   /** Makes a pass, and says whether it left messages for another. */
   private boolean sequence() {
-    if (sessions instanceof Database own) {
+    if (sessions.isPool()) {
+      Database own = installation.database();
       Positions.Pass pass = Positions.sequence(own);
       return Positions.index(own, pass) || pass.more();
     }

@@ -3,8 +3,13 @@ package dev.catbird.internal.worker;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.report.SafeLog;
+import dev.catbird.internal.store.Effects;
+import dev.catbird.internal.store.MessageRow;
 import dev.catbird.job.FailureHook;
+import dev.catbird.job.NewJob;
+import dev.catbird.stream.NewMessage;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -40,7 +45,18 @@ final class Events {
     listeners.tell(listener -> listener.onStarted(job));
   }
 
+  void finished(List<Attempt<?>> jobs, long startedAt) {
+    if (!listeners.isEmpty()) {
+      Duration took = Duration.ofNanos(System.nanoTime() - startedAt);
+      jobs.forEach(job -> listeners.tell(listener -> listener.onFinished(job, took)));
+    }
+  }
+
   void completed(Attempt<?> job) {
+    if (listeners.isEmpty()) {
+      return;
+    }
+    added(job, job.added());
     listeners.tell(listener -> listener.onCompleted(job, Duration.ofNanos(job.nanosTaken())));
   }
 
@@ -54,11 +70,15 @@ final class Events {
       }
       case FAIL, REFUSE -> {
         log(Level.ERROR, outcome, "and will not be tried again");
+        added(job, outcome.effects());
         listeners.tell(listener -> listener.onFailed(job, errorOf(outcome)));
         runHooks(job, errorOf(outcome));
       }
       case CANCEL -> listeners.tell(listener -> listener.onCancelled(job));
-      case EXPIRE -> LOG.debug("{} has expired.", job);
+      case EXPIRE -> {
+        LOG.debug("{} has expired.", job);
+        listeners.tell(listener -> listener.onExpired(job));
+      }
       case RELEASE, INTERRUPT, SNOOZE -> {
         if (job.hasBegun()) {
           listeners.tell(listener -> listener.onReleased(job));
@@ -84,6 +104,15 @@ final class Events {
     hooks.shutdown();
     if (!hooks.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
       LOG.warn("Failure hooks were still running when the runtime shut down.");
+    }
+  }
+
+  private void added(Attempt<?> job, Effects effects) {
+    if (!effects.jobs().isEmpty() || !effects.messages().isEmpty()) {
+      List<NewJob<?>> jobs =
+          effects.jobs().stream().<NewJob<?>>map(entry -> entry.row().job()).toList();
+      List<NewMessage> messages = effects.messages().stream().map(MessageRow::message).toList();
+      listeners.tell(listener -> listener.onAdded(job, jobs, messages));
     }
   }
 

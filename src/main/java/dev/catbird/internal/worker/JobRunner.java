@@ -36,7 +36,7 @@ final class JobRunner {
       }
     }
     if (!fit.isEmpty()) {
-      Throwable error = call(fit);
+      Throwable error = call(fit, now);
       Thread.interrupted();
       for (Attempt<?> job : fit) {
         end(job, outcome(job, error), onOutcome);
@@ -59,7 +59,7 @@ final class JobRunner {
   }
 
   /** Answers with what the handler threw. */
-  private @Nullable Throwable call(List<Attempt<?>> jobs) {
+  private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
     Attempt<?> first = jobs.get(0);
     try {
       JobView.publishStarts(first.installation.database(), jobs);
@@ -72,10 +72,12 @@ final class JobRunner {
     try {
       JobMdc.enter(first);
       jobs.forEach(events::started);
-      proceed(first, jobs, 0);
+      proceed(first, Collections.unmodifiableList(jobs), 0);
       return null;
     } catch (Throwable e) {
       return e;
+    } finally {
+      events.finished(jobs, now);
     }
   }
 
@@ -105,11 +107,14 @@ final class JobRunner {
   }
 
   @SuppressWarnings("unchecked") // A task's jobs have one registration.
-  private <T> void proceed(Attempt<T> first, List<?> jobs, int next) throws Exception {
-    if (next < interceptors.size()) {
+  private <T> void proceed(Attempt<T> first, List<? extends Job<?>> jobs, int next)
+      throws Exception {
+    if (next == interceptors.size()) {
+      first.registration().handler().handle((List<Job<T>>) jobs);
+    } else if (first.registration().batchSize() == 1) {
       interceptors.get(next).intercept(first, () -> proceed(first, jobs, next + 1));
     } else {
-      first.registration().handler().handle(Collections.unmodifiableList((List<Job<T>>) jobs));
+      interceptors.get(next).interceptBatch(jobs, () -> proceed(first, jobs, next + 1));
     }
   }
 }
