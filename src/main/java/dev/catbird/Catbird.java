@@ -47,7 +47,8 @@ public final class Catbird extends Operations implements AutoCloseable {
             entry instanceof Catbird catbird
                 ? catbird.installation
                 : ((CatbirdRuntime.Builder) entry).installation(),
-        builder -> ((CatbirdRuntime.Builder) builder).plan());
+        builder -> ((CatbirdRuntime.Builder) builder).plan(),
+        catbird -> ((Catbird) catbird).sessions);
   }
 
   private final Installation installation;

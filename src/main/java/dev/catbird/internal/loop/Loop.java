@@ -35,10 +35,24 @@ public final class Loop {
 
   /** Starts the loop, unless it has been. */
   public Loop start() {
-    if (!started.get() && started.compareAndSet(false, true)) {
+    if (!started.get() && !supervisor.isByHand() && started.compareAndSet(false, true)) {
       thread.start();
     }
     return this;
+  }
+
+  /** By hand: runs the step on this thread, for as long as it asks for no rest. */
+  public void turn() {
+    woken = false;
+    while (step.run() <= 0) {
+      woken = false;
+    }
+  }
+
+  public void turnIfWoken() {
+    if (woken) {
+      turn();
+    }
   }
 
   /** Ends the current rest, or the next one if the step is running. Cheap to call often. */
@@ -70,7 +84,7 @@ public final class Loop {
 
   /** Called by the step: a rest that no wake-up ends. */
   public void pause(long nanos) {
-    park(nanos, false);
+    park(supervisor.isByHand() ? 0 : nanos, false);
   }
 
   private void repeat() {

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,12 +23,28 @@ public final class Supervisor {
 
   private final BiConsumer<String, Throwable> onError;
   private final Map<String, Trouble> troubles = new ConcurrentHashMap<>();
+  private final @Nullable LongSupplier handClock;
   private int unlogged;
   private boolean troubleLogged;
   private long quietUntil = System.nanoTime();
 
   public Supervisor(BiConsumer<String, Throwable> onError) {
+    this(onError, null);
+  }
+
+  /** With a clock, in nanoseconds, its loops are driven by hand: they neither start nor rest. */
+  public Supervisor(BiConsumer<String, Throwable> onError, @Nullable LongSupplier handClock) {
     this.onError = onError;
+    this.handClock = handClock;
+  }
+
+  public boolean isByHand() {
+    return handClock != null;
+  }
+
+  /** For waits that are kept in memory, and that a test must be able to skip. */
+  public long nanoTime() {
+    return handClock == null ? System.nanoTime() : handClock.getAsLong();
   }
 
   /** A loop that is yet to be started. */

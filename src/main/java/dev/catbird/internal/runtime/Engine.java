@@ -57,18 +57,7 @@ public final class Engine implements Wakeups.Subscriber {
 
     Database database = installation.database();
     Database upkeep = database.impatient(Duration.ofSeconds(60));
-    this.parts =
-        List.of(
-            workers,
-            new Timekeeper(upkeep, supervisor),
-            new Consumers(
-                installation,
-                plan.subscriptions(),
-                plan.jobs().interceptors(),
-                supervisor,
-                listeners),
-            new Resolving(installation, supervisor),
-            new Ticker(installation, plan.schedules(), supervisor));
+    this.parts = parts(installation, plan, workers, supervisor, listeners);
     for (Part part : parts) {
       leaseholders.addAll(part.leaseholders());
       loops.addAll(part.loops());
@@ -88,6 +77,22 @@ public final class Engine implements Wakeups.Subscriber {
         supervisor.loop(
             "retention", new Retention(upkeep, plan.jobs().queues(), plan.streamRetention())));
     loops.add(supervisor.loop("watchdog", this::patrol).keepingJvmAlive());
+  }
+
+  /** Workers come first, so that a shutdown stops them first. */
+  static List<Part> parts(
+      Installation installation,
+      Plan plan,
+      Workers workers,
+      Supervisor supervisor,
+      Listeners listeners) {
+    return List.of(
+        workers,
+        new Timekeeper(installation.database().impatient(Duration.ofSeconds(60)), supervisor),
+        new Consumers(
+            installation, plan.subscriptions(), plan.jobs().interceptors(), supervisor, listeners),
+        new Resolving(installation, supervisor),
+        new Ticker(installation, plan.schedules(), supervisor));
   }
 
   public void start() throws InterruptedException {

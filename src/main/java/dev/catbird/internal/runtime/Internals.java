@@ -1,6 +1,7 @@
 package dev.catbird.internal.runtime;
 
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.store.Sessions;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class Internals {
   private static volatile @Nullable Function<Object, Installation> installations;
   private static volatile @Nullable Function<Object, Plan> plans;
+  private static volatile @Nullable Function<Object, Sessions> sessions;
 
   private Internals() {}
 
   public static void install(
-      Function<Object, Installation> installationOf, Function<Object, Plan> planOf) {
+      Function<Object, Installation> installationOf,
+      Function<Object, Plan> planOf,
+      Function<Object, Sessions> sessionsOf) {
+    sessions = sessionsOf;
     installations = installationOf;
     plans = planOf;
   }
@@ -25,6 +30,11 @@ public final class Internals {
   /** The installation of a {@code Catbird} or of a {@code CatbirdRuntime.Builder}. */
   public static Installation installationOf(Object catbirdOrBuilder) {
     return Objects.requireNonNull(installations).apply(catbirdOrBuilder);
+  }
+
+  /** Where a {@code Catbird}'s operations run: not on the pool while a transaction is current. */
+  public static Sessions sessionsOf(Object catbird) {
+    return Objects.requireNonNull(sessions).apply(catbird);
   }
 
   /** What a {@code CatbirdRuntime.Builder} would start now, checked as its {@code start} does. */

@@ -46,6 +46,7 @@ final class ConsumerLoop implements Leaseholder {
   private final Delivery delivery;
   private final List<JobInterceptor> interceptors;
   private final Listeners listeners;
+  private final Supervisor supervisor;
   private final Loop loop;
   private final long checkInterval;
   private final int largestBatch;
@@ -55,8 +56,8 @@ final class ConsumerLoop implements Leaseholder {
   private volatile long streamEnd;
 
   private @Nullable Hold hold;
-  private long nextCheck = System.nanoTime();
-  private long retryAt = nextCheck;
+  private long nextCheck;
+  private long retryAt;
   private int batchSize;
 
   /** The cursor while it is ours. {@code scanned} runs ahead over messages that do not match. */
@@ -75,6 +76,9 @@ final class ConsumerLoop implements Leaseholder {
     this.delivery = subscribed.delivery();
     this.interceptors = interceptors;
     this.listeners = listeners;
+    this.supervisor = supervisor;
+    this.nextCheck = supervisor.nanoTime();
+    this.retryAt = nextCheck;
     this.loop = supervisor.loop("consumer of " + subscription.name(), this::step);
     this.checkInterval = Math.min(SLOWEST_CHECK, subscription.claimDuration().toNanos() / 5);
     this.largestBatch =
@@ -102,6 +106,21 @@ final class ConsumerLoop implements Leaseholder {
       streamEnd = last;
       loop.wake();
     }
+  }
+
+  /** By hand: looks at the cursor and takes one step. Says whether that changed anything. */
+  boolean turn(long last) {
+    Hold before = hold;
+    streamEnd = last;
+    nextCheck = supervisor.nanoTime();
+    step();
+    return !Objects.equals(before, hold);
+  }
+
+  /** What is left of the backoff after a failure. */
+  Optional<Duration> untilRetry() {
+    long left = retryAt - supervisor.nanoTime();
+    return left > 0 ? Optional.of(Duration.ofNanos(left)) : Optional.empty();
   }
 
   void interrupt() {
@@ -171,11 +190,11 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   private long step() {
-    if (System.nanoTime() - nextCheck >= 0) {
+    if (supervisor.nanoTime() - nextCheck >= 0) {
       check();
     }
     Hold held = hold;
-    long now = System.nanoTime();
+    long now = supervisor.nanoTime();
     if (held == null || held.lease().isLapsed() || held.scanned() >= streamEnd) {
       return nextCheck - now;
     }
@@ -193,7 +212,7 @@ final class ConsumerLoop implements Leaseholder {
     }
     if (scan.found().isEmpty()) {
       hold = new Hold(held.lease(), held.stored(), scan.position(), held.failures());
-      return scan.position() >= streamEnd ? 0 : nextCheck - System.nanoTime();
+      return scan.position() >= streamEnd ? 0 : nextCheck - supervisor.nanoTime();
     }
     deliver(held, scan);
     return 0;
@@ -210,13 +229,13 @@ final class ConsumerLoop implements Leaseholder {
       subscribe();
       return;
     }
-    nextCheck = System.nanoTime() + checkInterval;
+    nextCheck = supervisor.nanoTime() + checkInterval;
     if (!state.get().held()) {
       return;
     }
     long position = state.get().position();
     if (before == null || before.stored() != position) {
-      retryAt = before == null ? retryAt : System.nanoTime();
+      retryAt = before == null ? retryAt : supervisor.nanoTime();
     } else if (before.scanned() > position) {
       // Written only now and then, but written: a cursor that stood still would hold retention
       // back.
@@ -269,7 +288,7 @@ final class ConsumerLoop implements Leaseholder {
       listeners.tell(listener -> listener.onConsumed(subscription, scan.found().size(), took));
     } else if (error instanceof HoldLost) {
       hold = null;
-      nextCheck = System.nanoTime();
+      nextCheck = supervisor.nanoTime();
     } else {
       // Smaller batches get the messages before a bad one through, and leave the cursor right at
       // it.
@@ -280,10 +299,10 @@ final class ConsumerLoop implements Leaseholder {
 
   private void failed(Hold held, Throwable error) {
     Duration backoff = Subscribed.backoff(subscription).delayAfter(held.failures() + 1);
-    retryAt = System.nanoTime() + backoff.toNanos();
+    retryAt = supervisor.nanoTime() + backoff.toNanos();
     // The acknowledgement may have committed all the same, so the cursor is read again.
     hold = new Hold(held.lease(), held.stored(), held.stored(), held.failures());
-    nextCheck = System.nanoTime();
+    nextCheck = supervisor.nanoTime();
     SafeLog.withCause(LOG.atWarn(), error).log(
         "{} failed after position {}, and tries again in {} ms.",
         subscription,

@@ -9,7 +9,9 @@ import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.job.JobInterceptor;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,7 @@ public final class Consumers implements Part, Sequencer.Follower {
   private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final Sequencer sequencer;
+  private final Reader reader;
   private final Listeners listeners;
   private final List<ConsumerLoop> consumers;
 
@@ -29,6 +32,7 @@ public final class Consumers implements Part, Sequencer.Follower {
       Supervisor supervisor,
       Listeners listeners) {
     this.sequencer = installation.sequencer();
+    this.reader = new Reader(installation, installation.database());
     this.listeners = listeners;
     this.consumers =
         subscriptions.stream()
@@ -66,6 +70,21 @@ public final class Consumers implements Part, Sequencer.Follower {
   @Override
   public void patrol(long now) {
     consumers.forEach(consumer -> consumer.patrol(now));
+  }
+
+  @Override
+  public boolean turn() {
+    long last = consumers.isEmpty() ? 0 : reader.lastPosition();
+    boolean any = false;
+    for (ConsumerLoop consumer : consumers) {
+      any |= consumer.turn(last);
+    }
+    return any;
+  }
+
+  @Override
+  public Optional<Duration> untilDue() {
+    return consumers.stream().flatMap(c -> c.untilRetry().stream()).min(Duration::compareTo);
   }
 
   @Override

@@ -5,12 +5,14 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.report.SafeLog;
 import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.MessageRow;
+import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.job.FailureHook;
 import dev.catbird.job.NewJob;
 import dev.catbird.stream.NewMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -36,9 +38,11 @@ final class Events {
           work -> Supervisor.daemon("failure hooks", work),
           new ThreadPoolExecutor.DiscardPolicy());
   private final Semaphore hookRoom = new Semaphore(1000);
+  private final Executor hookRunner;
 
-  Events(Listeners listeners) {
+  Events(Listeners listeners, Supervisor supervisor) {
     this.listeners = listeners;
+    this.hookRunner = supervisor.isByHand() ? Runnable::run : hooks;
   }
 
   void started(Attempt<?> job) {
@@ -62,6 +66,9 @@ final class Events {
 
   void written(Outcome outcome) {
     Attempt<?> job = outcome.attempt();
+    if (outcome.kind() != Kind.COMPLETE && outcome.effects() != Effects.NONE) {
+      added(job, job.addedOnFailure());
+    }
     switch (outcome.kind()) {
       case COMPLETE -> completed(job);
       case RETRY -> {
@@ -70,7 +77,6 @@ final class Events {
       }
       case FAIL, REFUSE -> {
         log(Level.ERROR, outcome, "and will not be tried again");
-        added(job, outcome.effects());
         listeners.tell(listener -> listener.onFailed(job, errorOf(outcome)));
         runHooks(job, errorOf(outcome));
       }
@@ -119,7 +125,7 @@ final class Events {
   private <T> void runHooks(Attempt<T> job, Throwable error) {
     for (FailureHook<T> hook : job.registration().hooks()) {
       hookRoom.acquireUninterruptibly();
-      hooks.execute(
+      hookRunner.execute(
           () -> {
             try {
               JobMdc.enter(job);

@@ -44,7 +44,7 @@ public final class Workers implements Part {
     this.installation = installation;
     this.settings = settings;
     this.upkeep = installation.database().impatient(Duration.ofSeconds(60));
-    this.events = new Events(listeners);
+    this.events = new Events(listeners, supervisor);
     JobRunner runner = new JobRunner(settings.interceptors(), events, supervisor);
     Database quick = installation.database().impatient(Duration.ofSeconds(10));
     Settler settler = new Settler(installation, supervisor, events, runner);
