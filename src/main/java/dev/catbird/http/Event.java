@@ -1,0 +1,59 @@
+package dev.catbird.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.catbird.error.internal.Require;
+import java.time.Duration;
+import java.util.regex.Pattern;
+
+/** A server-sent event. It is immutable and encoded once, so many streams can share one. */
+public final class Event {
+  static final Event HEARTBEAT = new Event(":\n\n");
+
+  private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
+
+  private final byte[] bytes;
+
+  private Event(String text) {
+    this.bytes = text.getBytes(UTF_8);
+  }
+
+  /** An event of the default name, {@code message}. Each line break arrives as a line feed. */
+  public static Event of(String data) {
+    String lines = LINE_BREAK.matcher(Require.present("The data", data)).replaceAll("\ndata: ");
+    return new Event("data: " + lines + "\n\n");
+  }
+
+  /** Changes the {@code Last-Event-ID} that a browser reconnects with, and fires nothing there. */
+  public static Event id(String id) {
+    return new Event("\n").withId(id);
+  }
+
+  /** Tells a browser how long to wait before it reconnects, and fires nothing there. */
+  public static Event retry(Duration delay) {
+    return new Event("retry: " + Require.notNegative("The delay", delay).toMillis() + "\n\n");
+  }
+
+  /**
+   * @throws IllegalArgumentException if the name holds a line break or another control character
+   */
+  public Event withName(String name) {
+    return with("event", Require.name("An event's name", name));
+  }
+
+  /**
+   * @throws IllegalArgumentException if the id holds a line break or another control character
+   */
+  public Event withId(String id) {
+    return with("id", Require.name("An event's id", id));
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  /** Last, because of two fields of one name a browser takes the later. */
+  private Event with(String field, String value) {
+    return new Event(new String(bytes, 0, bytes.length - 1, UTF_8) + field + ": " + value + "\n\n");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.catbird.support;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.catbird.http.Handler;
+import dev.catbird.http.JdkAdapter;
+import dev.catbird.http.ServletAdapter;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.apache.catalina.LifecycleException;
+import org.apache.catalina.Wrapper;
+import org.apache.catalina.core.StandardContext;
+import org.apache.catalina.startup.Tomcat;
+
+/** A handler, mounted on a real server on a free port of the loopback interface. */
+public final class WebServer implements AutoCloseable {
+  private static final String HOST = "127.0.0.1";
+  private static final int THREADS = 4;
+  private static final int BACKLOG = 1024;
+  private static final Logger TOMCAT_LOG = Logger.getLogger("org.apache");
+
+  public enum Kind {
+    JDK,
+    TOMCAT
+  }
+
+  private final int port;
+  private final AutoCloseable stop;
+
+  private WebServer(int port, AutoCloseable stop) {
+    this.port = port;
+    this.stop = stop;
+  }
+
+  /** {@code path} has no slash at its end, and is empty for the root. */
+  public static WebServer start(Kind kind, String path, Handler handler) throws Exception {
+    return kind == Kind.JDK ? jdk(path, handler) : tomcat("", path + "/*", handler);
+  }
+
+  public static WebServer tomcat(String contextPath, String mapping, Handler handler)
+      throws IOException, LifecycleException {
+    TOMCAT_LOG.setLevel(Level.WARNING);
+    Tomcat tomcat = new Tomcat();
+    Path base = Files.createDirectories(Path.of("target", "tomcat"));
+    tomcat.setBaseDir(base.toAbsolutePath().toString());
+    tomcat.setPort(0);
+    tomcat.getConnector().setProperty("address", HOST);
+    tomcat.getConnector().setProperty("maxThreads", String.valueOf(THREADS));
+    tomcat.getConnector().setProperty("acceptCount", String.valueOf(BACKLOG));
+    StandardContext context = (StandardContext) tomcat.addContext(contextPath, null);
+    // These look for leaks by reflection, which the JDK refuses with a warning.
+    context.setClearReferencesRmiTargets(false);
+    context.setClearReferencesThreadLocals(false);
+    context.setClearReferencesObjectStreamClassCaches(false);
+    context.setUnloadDelay(0);
+    Wrapper servlet = Tomcat.addServlet(context, "handler", new ServletAdapter(handler));
+    servlet.setAsyncSupported(true);
+    servlet.addMapping(mapping);
+    tomcat.start();
+    return new WebServer(
+        tomcat.getConnector().getLocalPort(),
+        () -> {
+          tomcat.stop();
+          tomcat.destroy();
+        });
+  }
+
+  private static WebServer jdk(String path, Handler handler) throws IOException {
+    HttpServer server = HttpServer.create(new InetSocketAddress(HOST, 0), BACKLOG);
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    server.setExecutor(threads);
+    JdkAdapter.mount(server, path + "/", handler);
+    server.start();
+    return new WebServer(
+        server.getAddress().getPort(),
+        () -> {
+          server.stop(0);
+          threads.shutdownNow();
+        });
+  }
+
+  public InetSocketAddress address() {
+    return new InetSocketAddress(HOST, port);
+  }
+
+  public String url(String path) {
+    return "http://" + HOST + ":" + port + path;
+  }
+
+  @Override
+  public void close() throws Exception {
+    stop.close();
+  }
+}
