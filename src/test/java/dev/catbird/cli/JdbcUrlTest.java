@@ -1,4 +1,4 @@
-package dev.catbird.examples;
+package dev.catbird.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -18,6 +18,12 @@ class JdbcUrlTest {
         .containsEntry("PGPORT", "6543")
         .containsEntry("PGDBNAME", "shop")
         .containsEntry("sslmode", "require");
+  }
+
+  @Test
+  void libpqNamesBecomeTheDrivers() {
+    assertThat(JdbcUrl.from("postgres://db/shop?channel_binding=require&connect_timeout=3"))
+        .endsWith("/shop?channelBinding=require&connectTimeout=3");
   }
 
   @Test

@@ -1,0 +1,64 @@
+package dev.catbird.cli;
+
+import dev.catbird.error.AwaitTimeoutException;
+import dev.catbird.error.CatbirdException;
+import dev.catbird.error.DatabaseException;
+import dev.catbird.error.NotFoundException;
+import dev.catbird.error.PositionExpiredException;
+import dev.catbird.error.SchemaException;
+import java.util.Optional;
+
+/** An error that was foreseen: it is shown as its message, without a stack trace. */
+final class Failure extends RuntimeException {
+  private final Exit exit;
+
+  Failure(Exit exit, String message) {
+    super(message);
+    this.exit = exit;
+  }
+
+  Exit exit() {
+    return exit;
+  }
+
+  /** The library's errors in the command line's terms; empty for one that nobody foresaw. */
+  static Optional<Failure> of(Exception e) {
+    if (e instanceof Failure failure) {
+      return Optional.of(failure);
+    }
+    return exitFor(e).map(exit -> new Failure(exit, reword(String.valueOf(e.getMessage()))));
+  }
+
+  private static Optional<Exit> exitFor(Exception e) {
+    if (e instanceof DatabaseException database) {
+      // No state at all is the pool's, when it has no connection to give.
+      boolean away = database.sqlState().matches("|08...|28...|57P..");
+      return Optional.of(away ? Exit.UNREACHABLE : Exit.FAILED);
+    }
+    if (e instanceof SchemaException) {
+      return Optional.of(Exit.SCHEMA);
+    }
+    if (e instanceof NotFoundException || e instanceof PositionExpiredException) {
+      return Optional.of(Exit.NOT_FOUND);
+    }
+    if (e instanceof AwaitTimeoutException) {
+      return Optional.of(Exit.TIMEOUT);
+    }
+    if (e instanceof IllegalArgumentException) {
+      return Optional.of(Exit.USAGE);
+    }
+    if (e instanceof IllegalStateException) {
+      return Optional.of(Exit.REFUSED);
+    }
+    return e instanceof CatbirdException ? Optional.of(Exit.FAILED) : Optional.empty();
+  }
+
+  // The library names Java calls as the fix.
+  private static String reword(String message) {
+    return message
+        .replace("catbird.migrate()", "\"catbird migrate\"")
+        .replaceAll("catbird\\.migrateDownTo\\((\\d+)\\)", "\"catbird migrate down --to $1\"")
+        .replace("forceMigrateDownTo", "--force")
+        .replace("withSchema", "--schema");
+  }
+}

@@ -1,0 +1,81 @@
+package dev.catbird.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs to standard error. It is set up in code: a logback.xml would reach the library's users. */
+record Logback(Secrets secrets) implements Logging {
+  @Override
+  public void configure(Level level, Format format) {
+    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+    context.reset();
+    LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+    encoder.setContext(context);
+    encoder.setCharset(UTF_8);
+    encoder.setLayout(new Line(secrets, format));
+    encoder.start();
+    ConsoleAppender<ILoggingEvent> appender = new ConsoleAppender<>();
+    appender.setContext(context);
+    appender.setTarget("System.err");
+    appender.setEncoder(encoder);
+    appender.start();
+
+    // Other libraries dump their settings and requests below WARN.
+    Level others = level.compareTo(Level.WARN) > 0 ? level : Level.WARN;
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(convert(others));
+    context.getLogger("dev.catbird").setLevel(convert(level));
+  }
+
+  private static ch.qos.logback.classic.Level convert(Level level) {
+    return ch.qos.logback.classic.Level.toLevel(level.name());
+  }
+
+  static final class Line extends LayoutBase<ILoggingEvent> {
+    private final Secrets secrets;
+    private final Format format;
+
+    Line(Secrets secrets, Format format) {
+      this.secrets = secrets;
+      this.format = format;
+    }
+
+    @Override
+    public String doLayout(ILoggingEvent event) {
+      Instant time = event.getInstant().truncatedTo(ChronoUnit.MILLIS);
+      String message = secrets.hide(String.valueOf(event.getFormattedMessage()));
+      IThrowableProxy thrown = event.getThrowableProxy();
+      Optional<String> error =
+          Optional.ofNullable(thrown).map(ThrowableProxyUtil::asString).map(secrets::hide);
+      if (format == Format.JSON) {
+        Fields line =
+            new Fields()
+                .with("time", time)
+                .with("level", event.getLevel().toString())
+                .with("logger", event.getLoggerName())
+                .with("thread", event.getThreadName())
+                .with("message", message);
+        error.ifPresent(text -> line.with("error", text));
+        return Harmless.json(line) + "\n";
+      }
+      return "%s %-5s %s\n%s"
+          .formatted(
+              time,
+              event.getLevel(),
+              Harmless.line(message),
+              error.map(text -> Harmless.lines(text).indent(2)).orElse(""));
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.catbird.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.LogManager;
+
+/** The command line's entry point. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    // The driver logs through the JDK, and quotes a URL that it cannot parse, password and all.
+    LogManager.getLogManager().reset();
+
+    Secrets secrets = new Secrets();
+    Stop stop = new Stop();
+    Terminal terminal =
+        new Terminal(
+            System.in,
+            writer(FileDescriptor.out),
+            writer(FileDescriptor.err),
+            System.console() != null);
+    CompletableFuture<Integer> exit = new CompletableFuture<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> finish(stop, exit), "catbird-stop"));
+    try {
+      Host host = new Host(terminal, System.getenv(), secrets, stop, new Logback(secrets));
+      exit.complete(new Cli(host).execute(args));
+    } finally {
+      exit.complete(Exit.FAILED.code());
+    }
+    System.exit(exit.join());
+  }
+
+  // Halts, because the JVM would otherwise report an orderly stop as death by the signal.
+  private static void finish(Stop stop, CompletableFuture<Integer> exit) {
+    if (stop.request()) {
+      Runtime.getRuntime().halt(exit.join());
+    }
+  }
+
+  // Not System.out, which hides a closed pipe and writes in the locale's encoding.
+  private static PrintWriter writer(FileDescriptor descriptor) {
+    return new PrintWriter(new FileOutputStream(descriptor), false, UTF_8);
+  }
+}
