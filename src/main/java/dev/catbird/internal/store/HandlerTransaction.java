@@ -57,7 +57,7 @@ public final class HandlerTransaction implements AutoCloseable {
     ending.lock();
     try {
       if (!closed) {
-        cancelStatement();
+        cancelStatement(loan.connection());
         loan.abort();
         close();
       }
@@ -67,9 +67,9 @@ public final class HandlerTransaction implements AutoCloseable {
   }
 
   // A server that is busy with a statement would not notice the closed socket.
-  private void cancelStatement() {
+  static void cancelStatement(Connection connection) {
     try {
-      loan.connection().unwrap(PGConnection.class).cancelQuery();
+      connection.unwrap(PGConnection.class).cancelQuery();
     } catch (SQLException e) {
       LOG.debug("A handler's statement could not be cancelled", e);
     }

@@ -1,0 +1,69 @@
+package dev.catbird.internal.worker;
+
+import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.FrameworkTransaction;
+import dev.catbird.internal.store.Settlement.Kind;
+import dev.catbird.job.BatchHandler;
+import dev.catbird.job.Job;
+import dev.catbird.job.TransactionRunner;
+import java.sql.Connection;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Runs a handler in a framework's transaction, and writes its jobs' completions there. */
+public record InFrameworkTransaction<T>(
+    Database database, TransactionRunner runner, BatchHandler<T> handler)
+    implements BatchHandler<T> {
+
+  @Override
+  public void handle(List<Job<T>> jobs) throws Exception {
+    List<Attempt<T>> attempts = jobs.stream().map(job -> (Attempt<T>) job).toList();
+    AtomicBoolean begun = new AtomicBoolean();
+    try {
+      runner.run(
+          connection -> {
+            begun.set(true);
+            handleAndComplete(jobs, attempts, connection);
+          });
+      if (!begun.get()) {
+        throw new IllegalStateException("The TransactionRunner returned without running its work.");
+      }
+    } catch (NoneCompleted rolledBack) {
+      // Each job has the outcome that its handler gave it.
+      return;
+    } catch (Exception e) {
+      if (!begun.get()) {
+        // An exhausted pool is not the jobs' fault, and uses none of their attempts.
+        attempts.forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.RELEASE), false));
+        attempts.get(0).worker().report(e);
+      }
+      throw e;
+    }
+  }
+
+  private void handleAndComplete(
+      List<Job<T>> jobs, List<Attempt<T>> attempts, Connection connection) throws Exception {
+    try (FrameworkTransaction tx = new FrameworkTransaction(database, connection)) {
+      for (Attempt<T> attempt : attempts) {
+        attempt.onAbandon(tx::abort);
+        attempt.readThrough(tx.sessions());
+      }
+      handler.handle(jobs);
+      // On a virtual thread, an interrupt that the handler left would close the socket.
+      Thread.interrupted();
+      if (attempts.stream().allMatch(attempt -> attempt.endedWith() != null)) {
+        throw new NoneCompleted();
+      }
+      for (Attempt<T> attempt : attempts) {
+        if (attempt.endedWith() == null && !attempt.completionWritten()) {
+          attempt.complete(tx.sessions());
+        }
+      }
+    } finally {
+      attempts.forEach(attempt -> attempt.readThrough(null));
+    }
+  }
+
+  /** Makes the framework roll back. */
+  private static final class NoneCompleted extends RuntimeException {}
+}
