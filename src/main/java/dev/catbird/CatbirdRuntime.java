@@ -13,6 +13,7 @@ import dev.catbird.internal.runtime.Engine;
 import dev.catbird.internal.runtime.Plan;
 import dev.catbird.internal.stream.Delivery;
 import dev.catbird.internal.stream.Subscribed;
+import dev.catbird.internal.worker.InFrameworkTransaction;
 import dev.catbird.internal.worker.InTransaction;
 import dev.catbird.internal.worker.Settings;
 import dev.catbird.job.BatchHandler;
@@ -23,6 +24,7 @@ import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.job.Schedule;
+import dev.catbird.job.TransactionRunner;
 import dev.catbird.job.TransactionalJobHandler;
 import dev.catbird.stream.MessageHandler;
 import dev.catbird.stream.MessagesHandler;
@@ -212,6 +214,18 @@ public final class CatbirdRuntime implements AutoCloseable {
     }
 
     /**
+     * As {@link #handleBatch(JobType, int, BatchHandler)}, in a framework's transaction that
+     * commits the handler's writes with the completions. It is rolled back if no job completes.
+     */
+    public <T> Builder handleBatchInTransaction(
+        JobType<T> type, int maxSize, TransactionRunner runner, BatchHandler<T> handler) {
+      Require.present("The transaction runner", runner);
+      Require.present("The handler", handler);
+      return handleBatch(
+          type, maxSize, new InFrameworkTransaction<>(installation.database(), runner, handler));
+    }
+
+    /**
      * Calls {@code hook} after a job of this type has become {@code FAILED} in this runtime: when
      * it has run out of attempts, or failed in a way that is not retried. Hooks run one at a time
      * on a thread of their own. A crash can skip one; the failed job is the durable record.
@@ -242,6 +256,17 @@ public final class CatbirdRuntime implements AutoCloseable {
       return this;
     }
 
+    /** As {@link #consume}, in a framework's transaction that commits with the cursor. */
+    public Builder consumeInTransaction(
+        Subscription subscription, TransactionRunner runner, MessagesHandler handler) {
+      declarations.subscribe(
+          subscription,
+          new Delivery.InFramework(
+              Require.present("The transaction runner", runner),
+              Require.present("The handler", handler)));
+      return this;
+    }
+
     /**
      * Delivers a subscription's messages in parallel, over threads and processes, and in order
      * within a key. Messages without a key have no order. Each is an ordered job on the queue
@@ -249,9 +274,19 @@ public final class CatbirdRuntime implements AutoCloseable {
      */
     public Builder consumeByKey(Subscription subscription, MessageHandler handler) {
       Require.present("The handler", handler);
-      JobType<Void> type = Subscribed.byKeyType(Require.present("The subscription", subscription));
-      declarations.subscribe(subscription, new Delivery.Jobs(type, true));
-      return handle(type, job -> handler.handle(job.message().orElseThrow()));
+      return handle(
+          subscribeByKey(subscription), job -> handler.handle(job.message().orElseThrow()));
+    }
+
+    /** As {@link #consumeByKey}, each message in a framework's transaction: so exactly once. */
+    public Builder consumeByKeyInTransaction(
+        Subscription subscription, TransactionRunner runner, MessageHandler handler) {
+      Require.present("The handler", handler);
+      return handleBatchInTransaction(
+          subscribeByKey(subscription),
+          1,
+          runner,
+          jobs -> handler.handle(jobs.get(0).message().orElseThrow()));
     }
 
     /**
@@ -333,6 +368,12 @@ public final class CatbirdRuntime implements AutoCloseable {
         runtimes.requireOpen();
       }
       return runtime;
+    }
+
+    private JobType<Void> subscribeByKey(Subscription subscription) {
+      JobType<Void> type = Subscribed.byKeyType(Require.present("The subscription", subscription));
+      declarations.subscribe(subscription, new Delivery.Jobs(type, true));
+      return type;
     }
 
     Installation installation() {

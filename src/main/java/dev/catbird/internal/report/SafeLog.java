@@ -12,14 +12,19 @@ public final class SafeLog {
   private SafeLog() {}
 
   public static LoggingEventBuilder withCause(LoggingEventBuilder line, Throwable error) {
+    return line.setCause(printable(error));
+  }
+
+  /** The exception itself if it may be printed whole, and otherwise one that stands for it. */
+  public static Throwable printable(Throwable error) {
     Throwable quoting = firstQuoting(error, 0);
     if (quoting != null) {
       String outer = quoting.equals(error) ? "" : error.getClass().getName() + ", because of ";
       Summary summary = new Summary(outer + quoting);
       summary.setStackTrace(error.getStackTrace());
-      return line.setCause(summary);
+      return summary;
     }
-    return line.setCause(ErrorText.isModest(error) ? error : new Summary(ErrorText.of(error)));
+    return ErrorText.isModest(error) ? error : new Summary(ErrorText.of(error));
   }
 
   /** The first exception of ours, however it is wrapped, whose own cause quotes a payload. */

@@ -6,6 +6,7 @@ import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.StoredMessage;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Envelope;
+import dev.catbird.internal.store.FrameworkTransaction;
 import dev.catbird.internal.store.HandlerTransaction;
 import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobInserts;
@@ -18,6 +19,7 @@ import dev.catbird.internal.wake.Wakeups;
 import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.TransactionRunner;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.MessagesHandler;
 import dev.catbird.stream.Subscription;
@@ -94,6 +96,23 @@ public sealed interface Delivery {
         handler.handle(batch.messages(), tx.connection());
         tx.commitWith(batch::acknowledge);
       }
+    }
+  }
+
+  /** Writes the cursor in a framework's transaction, with the handler's writes: exactly once. */
+  record InFramework(TransactionRunner runner, MessagesHandler handler) implements Delivery {
+    @Override
+    public void deliver(Batch batch) throws Exception {
+      Database database = batch.installation().database();
+      runner.run(
+          connection -> {
+            try (FrameworkTransaction tx = new FrameworkTransaction(database, connection)) {
+              batch.onAbandon(tx::abort);
+              handler.handle(batch.messages());
+              Thread.interrupted();
+              tx.sessions().perform(batch::acknowledge);
+            }
+          });
     }
   }
 
