@@ -89,6 +89,12 @@ public interface Job<T> {
   JobRef enqueueAfter(NewJob<?> job, JobRef... dependencies);
 
   /**
+   * Adds a job outside the workflow. If it has this job's queue and ordering key, it takes this
+   * job's place there: it runs before the jobs that were enqueued after this one.
+   */
+  void enqueueInPlace(NewJob<?> job);
+
+  /**
    * Registers a compensation. If the workflow fails, expires or is cancelled, its compensations run
    * one at a time, the last first, once all its other jobs have ended.
    *

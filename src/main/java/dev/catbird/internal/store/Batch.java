@@ -8,9 +8,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Jobs that are added to a workflow together, and may wait for each other. Workflow 0 is none. */
 public record Batch(long workflow, List<Entry> entries) {
-  /** {@code after} has the ascending indexes of earlier entries. */
+  /**
+   * {@code after} has the ascending indexes of earlier entries. One that {@code replaces} a job, by
+   * its id, takes that job's place in its ordering key and stays outside the workflow.
+   */
   @SuppressWarnings("ArrayRecordComponent")
-  public record Entry(JobRow row, int[] after, boolean compensation) {}
+  public record Entry(JobRow row, int[] after, boolean compensation, long replaces) {
+    public Entry(JobRow row, int[] after, boolean compensation) {
+      this(row, after, compensation, 0);
+    }
+
+    public boolean joinsWorkflow() {
+      return replaces == 0;
+    }
+  }
+
+  private static final String TAKE_PLACES =
+      """
+      UPDATE cb_jobs j SET place = (
+        SELECT coalesce(r.place, r.id) FROM cb_job_results r
+        WHERE r.id = (?::bigint[])[width_bucket(j.id, ?::bigint[])]
+          AND (r.queue = j.queue AND r.key = j.key AND r.key ^@ 'o') IS TRUE)
+      WHERE id = ANY (?::bigint[])""";
 
   /** Starts a workflow with the first entry, unless another holds the key. */
   public static Inserts.Added addGraph(
@@ -40,7 +59,14 @@ public record Batch(long workflow, List<Entry> entries) {
             ? transaction.run(session -> Inserts.nextIds(session, all.size()))
             : List.of();
     List<JobRow> rows = link(batches, ids);
-    return JobInserts.add(transaction, rows, ids, notifier.forJobs(transaction, rows)).now();
+    Inserts.Added added =
+        JobInserts.add(transaction, rows, ids, notifier.forJobs(transaction, rows));
+    if (!all.stream().allMatch(Entry::joinsWorkflow)) {
+      long[] own = Columns.longs(added.ids());
+      long[] replaced = Columns.longs(all, Entry::replaces);
+      transaction.perform(session -> session.execute(TAKE_PLACES, replaced, own, own));
+    }
+    return added.now();
   }
 
   private static List<JobRow> link(List<Batch> batches, List<Long> ids) {
@@ -53,7 +79,8 @@ public record Batch(long workflow, List<Entry> entries) {
                 ? List.of()
                 : Arrays.stream(entry.after()).mapToObj(index -> ids.get(first + index)).toList();
         JobRow.Link link = new JobRow.Link(batch.workflow(), dependencies, entry.compensation());
-        rows.add(batch.workflow() == 0 ? entry.row() : entry.row().linked(link));
+        boolean joins = batch.workflow() != 0 && entry.joinsWorkflow();
+        rows.add(joins ? entry.row().linked(link) : entry.row());
       }
     }
     return rows;

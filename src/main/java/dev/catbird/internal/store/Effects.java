@@ -54,6 +54,11 @@ public final class Effects {
     return writtenAt;
   }
 
+  /** Whether the job that completes with these is, or becomes, part of a workflow. */
+  public boolean addsToWorkflow() {
+    return !jobs().isEmpty() && jobs().stream().anyMatch(Batch.Entry::joinsWorkflow);
+  }
+
   /** Whether there is more to write than the completion's own statement takes. */
   boolean addsRows() {
     return dropped != 0 || !messages.isEmpty() || !jobs().isEmpty();

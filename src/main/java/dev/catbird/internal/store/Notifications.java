@@ -48,36 +48,50 @@ public final class Notifications {
    * client has that server connection next, and pile up in its driver.
    */
   public static boolean listen(Session session, boolean regardless) {
+    return listen(session, channel(session), regardless);
+  }
+
+  /** The same on another channel, whose name needs no quoting. */
+  public static boolean listen(Session session, String channel, boolean regardless) {
     if (!regardless
         && !session.one(BACKEND, row -> row.getInt(1) == driver(session).getBackendPID())) {
       return false;
     }
-    session.execute("LISTEN " + channel(session));
+    session.execute("LISTEN " + channel);
     PromptReads.set(session.connection(), true);
     return true;
   }
 
   /** Stops listening and drops what has arrived, so that the connection can go back to a pool. */
   public static void unlisten(Session session) {
-    session.execute("UNLISTEN " + channel(session));
-    receive(session, -1, NOBODY);
+    unlisten(session, channel(session));
+  }
+
+  public static void unlisten(Session session, String channel) {
+    session.execute("UNLISTEN " + channel);
+    await(session, -1);
     PromptReads.set(session.connection(), false);
   }
 
   /** Waits up to {@code millis} for hints, and leaves out those that {@code self} sent. */
   public static List<Hint> receive(Session session, int millis, long self) {
     List<Hint> hints = new ArrayList<>();
-    try {
-      for (PGNotification notification : driver(session).getNotifications(millis)) {
-        Matcher parts = SENDER_AND_HINT.matcher(notification.getParameter());
-        if (parts.matches() && Long.parseLong(parts.group(1)) != self) {
-          parse(parts.group(2)).ifPresent(hints::add);
-        }
+    for (PGNotification notification : await(session, millis)) {
+      Matcher parts = SENDER_AND_HINT.matcher(notification.getParameter());
+      if (parts.matches() && Long.parseLong(parts.group(1)) != self) {
+        parse(parts.group(2)).ifPresent(hints::add);
       }
+    }
+    return hints;
+  }
+
+  /** Waits up to {@code millis} for notifications of any kind. */
+  public static PGNotification[] await(Session session, int millis) {
+    try {
+      return driver(session).getNotifications(millis);
     } catch (SQLException e) {
       throw SqlErrors.translate(e, session.schema());
     }
-    return hints;
   }
 
   /** Any role can notify on any channel, so what is not ours is passed over. */

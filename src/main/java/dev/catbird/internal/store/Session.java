@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Session {
   /** Reads the current row. */
   @FunctionalInterface
-  interface Row<T> {
+  public interface Row<T> {
     T read(ResultSet row) throws SQLException;
   }
 
@@ -63,7 +63,7 @@ public final class Session {
     return schema;
   }
 
-  Connection connection() {
+  public Connection connection() {
     return connection;
   }
 
@@ -86,7 +86,7 @@ public final class Session {
     return result;
   }
 
-  <T> List<T> list(String sql, Row<T> row, @Nullable Object... arguments) {
+  public <T> List<T> list(String sql, Row<T> row, @Nullable Object... arguments) {
     Frame frame = next;
     next = later;
     try (PreparedStatement statement =
@@ -110,15 +110,15 @@ public final class Session {
     }
   }
 
-  <T> Optional<T> first(String sql, Row<T> row, @Nullable Object... arguments) {
+  public <T> Optional<T> first(String sql, Row<T> row, @Nullable Object... arguments) {
     return list(sql, row, arguments).stream().findFirst();
   }
 
-  <T> T one(String sql, Row<T> row, @Nullable Object... arguments) {
+  public <T> T one(String sql, Row<T> row, @Nullable Object... arguments) {
     return list(sql, row, arguments).get(0);
   }
 
-  boolean test(String sql, @Nullable Object... arguments) {
+  public boolean test(String sql, @Nullable Object... arguments) {
     return one(sql, row -> row.getBoolean(1), arguments);
   }
 
@@ -126,7 +126,7 @@ public final class Session {
     return list(sql, row -> row.getLong(1), arguments);
   }
 
-  void execute(String sql, @Nullable Object... arguments) {
+  public void execute(String sql, @Nullable Object... arguments) {
     list(sql, row -> true, arguments);
   }
 }

@@ -165,7 +165,7 @@ public final class Settlements {
             attempts,
             mustHold,
             Columns.sparse(effects, Effects::output, byte[][]::new),
-            Columns.flags(effects, added -> !added.jobs().isEmpty()));
+            Columns.flags(effects, Effects::addsToWorkflow));
     return new Written(new HashSet<>(ended), List.of());
   }
 

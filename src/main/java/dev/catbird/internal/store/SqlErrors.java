@@ -47,7 +47,7 @@ public final class SqlErrors {
   }
 
   /** Leaves out the server's detail and context lines, which quote rows and so payloads. */
-  private static String describe(SQLException e) {
+  public static String describe(SQLException e) {
     ServerErrorMessage server = e instanceof PSQLException pg ? pg.getServerErrorMessage() : null;
     return server == null
         ? "The database could not be used: " + e.getMessage()

@@ -263,7 +263,7 @@ abstract class JobView<T> implements Job<T> {
           int[] after =
               dependencies.length == 0
                   ? IntStream.range(0, earlier.size())
-                      .filter(i -> !earlier.get(i).compensation())
+                      .filter(i -> !earlier.get(i).compensation() && earlier.get(i).joinsWorkflow())
                       .toArray()
                   : Arrays.stream(dependencies)
                       .mapToInt(this::indexOf)
@@ -280,6 +280,12 @@ abstract class JobView<T> implements Job<T> {
           }
           return append(added, new Batch.Entry(row, after, false));
         });
+  }
+
+  @Override
+  public void enqueueInPlace(NewJob<?> job) {
+    JobRow row = installation.payloads().row(job);
+    add(added -> append(added, new Batch.Entry(row, NONE, false, id())));
   }
 
   @Override

@@ -3,6 +3,7 @@
 -- Live jobs. A claim sets only owner and token, which no index names, on a page with room for a
 -- second version of every row: so it is a heap-only update. A job with a position shares that
 -- message of the stream; one with a key is ordered by it; one that waits has a row in cb_waits.
+-- One with a place stands in its key where the job of that id stood.
 CREATE TABLE cb_jobs (
   id           bigint PRIMARY KEY,
   message_id   bigint NOT NULL,
@@ -22,6 +23,7 @@ CREATE TABLE cb_jobs (
   position     bigint,
   workflow_id  bigint,
   expires_at   timestamptz,
+  place        bigint,
   key          text COLLATE "C"
 ) WITH (
   fillfactor = 45,
@@ -51,6 +53,7 @@ CREATE TABLE cb_job_results (
   token      bigint,
   position   bigint,
   workflow_id bigint,
+  place      bigint,
   key        text COLLATE "C",
   output     json
 );
@@ -227,15 +230,15 @@ BEGIN
     DELETE FROM cb_jobs j
     WHERE j.id = ANY (ids) AND coalesce(j.token, 0) = tokens[width_bucket(j.id, (SELECT ids[:]))]
     RETURNING j.id, j.message_id, j.due_at, j.priority, j.attempts, j.queue, j.type, j.token,
-              j.position, j.key,
+              j.position, j.place, j.key,
               CASE WHEN cardinality(founders) > 0 AND founders[width_bucket(j.id, (SELECT ids[:]))]
                    THEN coalesce(j.workflow_id, j.id) ELSE j.workflow_id END AS workflow_id),
   kept AS (
     INSERT INTO cb_job_results (
         id, message_id, due_at, ended_at, priority, attempts, state, queue, type, token, position,
-        key, workflow_id, grouped, output)
+        place, key, workflow_id, grouped, output)
     SELECT id, message_id, due_at, cb_now(), priority, attempts + attempts_used, ending, queue,
-           type, token, position, key, workflow_id, workflow_id IS NOT NULL,
+           type, token, position, place, key, workflow_id, workflow_id IS NOT NULL,
            CASE WHEN cardinality(outputs) > 0
                 THEN convert_from(outputs[width_bucket(id, (SELECT ids[:]))], 'UTF8')::json END
     FROM gone

@@ -4,7 +4,7 @@
 -- whatever changes a key commits a hint with that change, and one gate at a time opens the first
 -- jobs of each hinted key. So no transaction waits for another, and no wake-up is lost.
 
-CREATE INDEX ON cb_jobs (queue, key, parked, blocked, id) WHERE key IS NOT NULL;
+CREATE INDEX ON cb_jobs (queue, key, parked, blocked, coalesce(place, id), id) WHERE key IS NOT NULL;
 
 -- Limits are global concurrency, concurrency per key, rate, and the rate's period in microseconds,
 -- each null if there is none. Those that were set at run time replace the declared ones.
@@ -127,7 +127,8 @@ BEGIN
     LATERAL (SELECT ctid, blocked, waits FROM cb_jobs
              WHERE queue = of_queue AND key = k.key AND NOT parked
                AND blocked >= (k.key ^@ 'c' AND per_key IS NULL)
-             ORDER BY parked, blocked, id LIMIT CASE WHEN k.key ^@ 'c' THEN per_key ELSE 1 END) first
+             ORDER BY parked, blocked, coalesce(place, id), id
+             LIMIT CASE WHEN k.key ^@ 'c' THEN per_key ELSE 1 END) first
     WHERE first.blocked AND NOT first.waits AND (
       NOT EXISTS (SELECT FROM cb_key_holds WHERE queue = of_queue)
       OR (SELECT job_id FROM cb_key_holds WHERE queue = of_queue AND key = k.key) IS NULL)),
