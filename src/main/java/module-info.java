@@ -44,6 +44,7 @@ module dev.catbird {
   exports dev.catbird.codec;
   exports dev.catbird.error;
   exports dev.catbird.job;
+  exports dev.catbird.relay;
   exports dev.catbird.stream;
 
   opens dev.catbird.codec to

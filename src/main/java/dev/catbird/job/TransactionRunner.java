@@ -9,8 +9,8 @@ import java.sql.Connection;
 @FunctionalInterface
 public interface TransactionRunner {
   /**
-   * Begins a transaction in Catbird's database, and calls {@code work} once, on this thread. It must
-   * commit if that returns, and otherwise roll back and throw.
+   * Begins a transaction in Catbird's database, and calls {@code work} once, on this thread. It
+   * must commit if that returns, and otherwise roll back and throw.
    */
   void run(Work work) throws Exception;
 

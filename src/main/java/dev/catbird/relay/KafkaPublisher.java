@@ -1,0 +1,226 @@
+package dev.catbird.relay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.catbird.error.CatbirdException;
+import dev.catbird.error.PermanentFailureException;
+import dev.catbird.error.internal.Require;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes each event's payload to Kafka, keyed by its aggregate's id and acknowledged by all
+ * replicas. It needs {@code org.apache.kafka:kafka-clients}. {@code with…} returns a changed copy.
+ */
+public final class KafkaPublisher implements BatchPublisher {
+  /** What the guarantees rest on. */
+  private static final Set<String> FIXED =
+      Set.of(
+          "acks",
+          "key.serializer",
+          "value.serializer",
+          "transactional.id",
+          "partitioner.ignore.keys");
+
+  /** How long a topic's partitions are waited for, during which the call's other events wait. */
+  private static final int METADATA_MILLIS = 2000;
+
+  private static final Future<?> FOUND = CompletableFuture.completedFuture(true);
+
+  private final Destination topic;
+  private final Map<String, Object> properties;
+  private @Nullable Producer<byte[], byte[]> producer;
+
+  private KafkaPublisher(Destination topic, Map<String, Object> properties) {
+    this.topic = topic;
+    this.properties = properties;
+  }
+
+  /**
+   * Writes to a topic, in whose name {@code {aggregate_type}} stands for each event's.
+   *
+   * @param bootstrapServers {@code host:port}, or several with commas between
+   */
+  public static KafkaPublisher to(String bootstrapServers, String topic) {
+    Destination destination = new Destination(topic);
+    if (!destination.with("x").matches("[A-Za-z0-9._-]{1,249}")) {
+      throw new IllegalArgumentException(
+          "The topic \"%s\" may have only letters, digits, dots, hyphens, underscores and {aggregate_type}."
+              .formatted(topic));
+    }
+    for (String server : Require.present("The servers", bootstrapServers).split(",", -1)) {
+      if (!server.strip().matches("[^\\s@]+:\\d{1,5}")) {
+        throw new IllegalArgumentException("Each of Kafka's servers must be given as host:port.");
+      }
+    }
+    Map<String, Object> properties =
+        Map.of(
+            "bootstrap.servers",
+            bootstrapServers,
+            "acks",
+            "all",
+            "linger.ms",
+            "0",
+            "batch.size",
+            Integer.toString(128 << 10));
+    return new KafkaPublisher(destination, properties).withTimeout(Duration.ofSeconds(30));
+  }
+
+  /** How long an event may wait for its acknowledgement: 30 seconds by default. */
+  public KafkaPublisher withTimeout(Duration timeout) {
+    Require.atLeast("Kafka's timeout", timeout, Duration.ofMillis(10));
+    long millis = Math.min(timeout.toMillis(), Integer.MAX_VALUE);
+    return with("delivery.timeout.ms", Long.toString(millis))
+        .with("request.timeout.ms", Long.toString(millis / 2))
+        .with("max.block.ms", Long.toString(Math.min(millis, METADATA_MILLIS)));
+  }
+
+  /**
+   * Sets one of the producer's properties, such as for TLS, SASL or compression.
+   *
+   * @throws IllegalArgumentException if the producer has none of this name, refuses the value, or
+   *     would lose a guarantee by it
+   */
+  public KafkaPublisher withProperty(String name, String value) {
+    Require.name("A property's name", name);
+    ConfigDef.ConfigKey key = ProducerConfig.configDef().configKeys().get(name);
+    if (key == null || FIXED.contains(name)) {
+      throw new IllegalArgumentException(
+          "Kafka's producer has no property \"%s\" that the relay lets you set.".formatted(name));
+    }
+    try {
+      Object parsed = ConfigDef.parseType(name, Require.present("The value", value), key.type);
+      if (key.validator != null) {
+        key.validator.ensureValid(name, parsed);
+      }
+    } catch (ConfigException e) {
+      // Without the cause, which quotes the value.
+      throw new IllegalArgumentException(
+          "Kafka's property \"%s\" takes a %s%s."
+              .formatted(name, key.type, key.validator == null ? "" : ": " + key.validator));
+    }
+    return with(name, value);
+  }
+
+  @Override
+  public Map<Event, Exception> publishAll(List<Event> events) throws InterruptedException {
+    List<Future<?>> answers = send(events);
+    Map<Event, Exception> failures = new HashMap<>();
+    for (int i = 0; i < events.size(); i++) {
+      try {
+        answers.get(i).get();
+      } catch (ExecutionException e) {
+        failures.put(events.get(i), explain(e.getCause()));
+      }
+    }
+    return failures;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+      producer = null;
+    }
+  }
+
+  private List<Future<?>> send(List<Event> events) throws InterruptedException {
+    Producer<byte[], byte[]> open = producer();
+    // Asked once per topic: each send to one that is out of reach would wait for it anew.
+    Map<String, Future<?>> topics = new HashMap<>();
+    List<Future<?>> answers = new ArrayList<>(events.size());
+    try {
+      for (Event event : events) {
+        String name = topic.of(event);
+        Future<?> found = topics.computeIfAbsent(name, unknown -> find(open, name));
+        answers.add(found == FOUND ? open.send(record(name, event)) : found);
+      }
+    } catch (InterruptException e) {
+      throw new InterruptedException();
+    } catch (KafkaException | IllegalStateException e) {
+      // A producer that throws here has failed for good.
+      discard(open);
+      throw e;
+    }
+    return answers;
+  }
+
+  private static Future<?> find(Producer<byte[], byte[]> producer, String topic) {
+    try {
+      producer.partitionsFor(topic);
+      return FOUND;
+    } catch (InterruptException e) {
+      throw e;
+    } catch (KafkaException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  private synchronized Producer<byte[], byte[]> producer() {
+    if (producer == null) {
+      producer =
+          new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+    return producer;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private synchronized void discard(Producer<byte[], byte[]> failed) {
+    if (producer == failed) {
+      close();
+    }
+  }
+
+  private KafkaPublisher with(String name, String value) {
+    Map<String, Object> changed = new HashMap<>(properties);
+    changed.put(name, value);
+    return new KafkaPublisher(topic, changed);
+  }
+
+  private static ProducerRecord<byte[], byte[]> record(String topic, Event event) {
+    byte[] key = event.aggregateId().isEmpty() ? null : event.aggregateId().getBytes(UTF_8);
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(topic, key, event.payload().getBytes(UTF_8));
+    // Ours come last, since a consumer reads the last header of a name.
+    event.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+    record
+        .headers()
+        .add("event_id", event.id().toString().getBytes(UTF_8))
+        .add("aggregate_type", event.aggregateType().getBytes(UTF_8))
+        .add("event_type", event.type().getBytes(UTF_8))
+        .add("created_at", event.createdAt().toString().getBytes(UTF_8));
+    return record;
+  }
+
+  private static Exception explain(@Nullable Throwable error) {
+    boolean ownFault =
+        error instanceof RecordTooLargeException
+            || error instanceof RecordBatchTooLargeException
+            || error instanceof InvalidRecordException
+            || error instanceof InvalidTopicException;
+    return ownFault
+        ? new PermanentFailureException("Kafka refused the event: " + error)
+        : new CatbirdException("Kafka did not acknowledge the event: " + error, error);
+  }
+}

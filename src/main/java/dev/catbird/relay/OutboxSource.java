@@ -1,0 +1,135 @@
+package dev.catbird.relay;
+
+import dev.catbird.Catbird;
+import dev.catbird.CatbirdRuntime;
+import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.store.Database;
+import dev.catbird.job.Count;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An outbox table as a relay's source. */
+final class OutboxSource implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(OutboxSource.class);
+
+  /** Also how long a frozen relay can keep the others from the table. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  private final Catbird catbird;
+  private final Database database;
+  private final Outbox outbox;
+  private final Audience audience;
+  private final OutboxTable table;
+  private @Nullable Running running;
+
+  private record Running(Loop intake, Loop listener, Bell bell) {}
+
+  OutboxSource(Catbird catbird, Database database, Outbox outbox, Audience audience) {
+    this.catbird = catbird;
+    this.database = database.impatient(TIMEOUT, Duration.ofSeconds(10));
+    this.outbox = outbox;
+    this.audience = audience;
+    this.table =
+        new OutboxTable(database.run(session -> TableName.resolve(session, outbox.table())));
+  }
+
+  @Override
+  public QueueNames names() {
+    return new QueueNames(table.name().toString());
+  }
+
+  @Override
+  public void setup(List<Routing> routes) {
+    Cdc cdc = outbox.cdc();
+    SetupLock.holding(
+        database,
+        session -> {
+          OutboxSetup.create(session, table.name(), cdc == null);
+          routes.forEach(route -> table.save(session, route));
+          if (cdc != null) {
+            Publication.create(session, cdc, table.name());
+          }
+        });
+    if (cdc != null) {
+      WalBell.verify(cdc);
+    }
+  }
+
+  @Override
+  public void prepare(List<Routing> routes, CatbirdRuntime.Builder runtime) {
+    Cdc cdc = outbox.cdc();
+    database.perform(session -> OutboxSetup.verify(session, table.name()));
+    if (cdc != null) {
+      database.perform(session -> Publication.verify(session, cdc, table.name()));
+      WalBell.verify(cdc);
+    } else if (!database.run(session -> OutboxSetup.hasTrigger(session, table.name()))) {
+      LOG.warn(
+          "{} was set up for CDC, so its rows wait for the next poll. Run the setup again, without CDC.",
+          table.name());
+    }
+    database.perform(session -> routes.forEach(route -> table.save(session, route)));
+    List<String> own = routes.stream().map(Routing::publisher).toList();
+    for (Routing stored : database.run(table::routes)) {
+      if (!own.contains(stored.publisher())) {
+        LOG.warn(
+            "Events of {} are also kept for the publisher \"{}\", which this relay does not have. If no other has it, remove it.",
+            table.name(),
+            stored.publisher());
+      }
+    }
+  }
+
+  @Override
+  public void start(Supervisor supervisor) {
+    Intake intake = new Intake(catbird, database, outbox, table, audience);
+    Loop taking = supervisor.loop("outbox", intake);
+    Runnable ring =
+        () -> {
+          intake.ring();
+          taking.wake();
+        };
+    Cdc cdc = outbox.cdc();
+    Bell bell =
+        cdc == null
+            ? new NotifyBell(database, OutboxTable.channel(table.name()), ring)
+            : new WalBell(cdc, ring, audience);
+    Loop hearing = supervisor.loop(cdc == null ? "outbox listener" : "replication", bell);
+    running = new Running(taking.start(), hearing.start(), bell);
+  }
+
+  @Override
+  public void stop() throws InterruptedException {
+    if (running != null) {
+      long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
+      running.intake().stop();
+      running.listener().stop();
+      running.bell().close();
+      running.listener().stopBy(deadline);
+      running.intake().stopBy(deadline);
+    }
+  }
+
+  @Override
+  public boolean forget(String publisher) {
+    return database.atomically(session -> table.deleteRoute(session, publisher));
+  }
+
+  @Override
+  public Count backlog() {
+    return database.run(table::backlog);
+  }
+
+  @Override
+  public OptionalLong replicationLag() {
+    Cdc cdc = outbox.cdc();
+    return cdc == null
+        ? OptionalLong.empty()
+        : database.run(session -> Publication.lag(session, cdc));
+  }
+}

@@ -1,0 +1,19 @@
+package dev.catbird.relay;
+
+import dev.catbird.error.CatbirdException;
+import dev.catbird.error.internal.Require;
+import java.time.Duration;
+
+/** Fails a publisher's attempt, and has the next wait this long if the backoff is shorter. */
+public final class RetryAfterException extends CatbirdException {
+  private final Duration delay;
+
+  public RetryAfterException(String message, Duration delay) {
+    super(message);
+    this.delay = Require.notNegative("The delay", delay);
+  }
+
+  public Duration delay() {
+    return delay;
+  }
+}
