@@ -1,0 +1,64 @@
+package dev.catbird.spring;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.catbird.codec.Json;
+import dev.catbird.codec.JsonCodec;
+import java.io.StringWriter;
+import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+
+/** As {@link Jackson2Codec}, on Jackson 3, which must also be told how to treat {@link Json}. */
+final class Jackson3Codec implements JsonCodec {
+  private final JsonMapper mapper;
+
+  Jackson3Codec(JsonMapper own) {
+    JsonMapper.Builder builder =
+        own.rebuild()
+            .addModule(
+                new SimpleModule(Json.class.getName())
+                    .addSerializer(Json.class, new JsonWriter())
+                    .addDeserializer(Json.class, new JsonReader()));
+    if (own.serializationConfig().getDefaultPropertyInclusion().getValueInclusion()
+        != JsonInclude.Include.NON_DEFAULT) {
+      builder.enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+    }
+    this.mapper = builder.build();
+  }
+
+  @Override
+  public byte[] encode(Object value, Type type) {
+    return mapper.writerFor(mapper.constructType(type)).writeValueAsBytes(value);
+  }
+
+  @Override
+  public @Nullable Object decode(byte[] json, Type type) {
+    return mapper.readValue(json, mapper.constructType(type));
+  }
+
+  private static final class JsonWriter extends ValueSerializer<Json> {
+    @Override
+    public void serialize(Json json, JsonGenerator out, SerializationContext context) {
+      out.writeRawValue(json.text());
+    }
+  }
+
+  private static final class JsonReader extends ValueDeserializer<Json> {
+    @Override
+    public Json deserialize(JsonParser in, DeserializationContext context) {
+      StringWriter text = new StringWriter();
+      try (JsonGenerator out = JsonMapper.shared().createGenerator(text)) {
+        out.copyCurrentStructureExact(in);
+      }
+      return Json.of(text.toString());
+    }
+  }
+}

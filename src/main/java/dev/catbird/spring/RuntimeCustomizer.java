@@ -1,0 +1,12 @@
+package dev.catbird.spring;
+
+import dev.catbird.CatbirdRuntime;
+
+/**
+ * A bean that adds to the application's runtime, after the properties and annotated methods:
+ * handlers as lambdas, triggers, failure hooks, or anything else that the builder takes.
+ */
+@FunctionalInterface
+public interface RuntimeCustomizer {
+  void customize(CatbirdRuntime.Builder runtime);
+}
