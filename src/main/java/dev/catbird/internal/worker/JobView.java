@@ -356,7 +356,7 @@ abstract class JobView<T> implements Job<T> {
       throw new IllegalArgumentException(
           "%s does not wait for signal \"%s\". Declare it with withSignal.".formatted(type, name));
     }
-    return read(session -> JobInputs.signal(session, workflowId(), id(), name))
+    return storedSignal(name)
         .map(json -> installation.payloads().<S>decode(signal, json, signal.valueType()));
   }
 
@@ -381,6 +381,19 @@ abstract class JobView<T> implements Job<T> {
       steps = new DurableSteps(this);
     }
     return steps;
+  }
+
+  Optional<byte[]> storedSignal(String name) {
+    return read(session -> JobInputs.signal(session, workflowId(), id(), name));
+  }
+
+  Optional<byte[]> storedStep(String name) {
+    return read(session -> JobInputs.step(session, id(), name));
+  }
+
+  /** Says whether the claim still held. */
+  boolean storeStep(String name, byte[] result) {
+    return read(session -> JobInputs.storeStep(session, claim, name, result));
   }
 
   boolean isTransactional() {
