@@ -43,10 +43,16 @@ module dev.catbird {
   exports dev.catbird;
   exports dev.catbird.codec;
   exports dev.catbird.error;
+  exports dev.catbird.http;
   exports dev.catbird.job;
+  exports dev.catbird.micrometer;
+  exports dev.catbird.otel;
   exports dev.catbird.relay;
+  exports dev.catbird.spring;
   exports dev.catbird.stream;
 
+  // To all, because Spring may be on the class path.
+  opens dev.catbird.spring;
   opens dev.catbird.codec to
       com.fasterxml.jackson.databind;
   opens dev.catbird.internal.store to

@@ -47,18 +47,20 @@ final class OutboxSource implements Source {
   @Override
   public void setup(List<Routing> routes) {
     Cdc cdc = outbox.cdc();
+    if (cdc != null) {
+      // First, so that a refusal leaves an outbox's trigger in place.
+      database.perform(Publication::requireServerSettings);
+      WalBell.verify(cdc);
+    }
     SetupLock.holding(
         database,
         session -> {
           OutboxSetup.create(session, table.name(), cdc == null);
           routes.forEach(route -> table.save(session, route));
           if (cdc != null) {
-            Publication.create(session, cdc, table.name());
+            Publication.ensure(session, cdc, table.name());
           }
         });
-    if (cdc != null) {
-      WalBell.verify(cdc);
-    }
   }
 
   @Override
@@ -66,7 +68,7 @@ final class OutboxSource implements Source {
     Cdc cdc = outbox.cdc();
     database.perform(session -> OutboxSetup.verify(session, table.name()));
     if (cdc != null) {
-      database.perform(session -> Publication.verify(session, cdc, table.name()));
+      SetupLock.holding(database, session -> Publication.ensure(session, cdc, table.name()));
       WalBell.verify(cdc);
     } else if (!database.run(session -> OutboxSetup.hasTrigger(session, table.name()))) {
       LOG.warn(

@@ -1,6 +1,7 @@
 package dev.catbird.relay;
 
 import dev.catbird.error.CatbirdException;
+import dev.catbird.error.DatabaseException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.internal.store.Session;
 import java.util.List;
@@ -37,20 +38,20 @@ final class Publication {
 
   private Publication() {}
 
-  static void create(Session session, Cdc cdc, TableName table) {
+  /** Creates the publication, or adds the table to it, unless it has the table already. */
+  static void ensure(Session session, Cdc cdc, TableName table) {
     requireServerSettings(session);
-    if (!covers(session, cdc, table)) {
-      String statement = session.test(EXISTS, cdc.publication()) ? ADD : CREATE;
-      session.execute(statement.formatted(TableName.quote(cdc.publication()), table.sql()));
+    if (covers(session, cdc, table)) {
+      return;
     }
-  }
-
-  static void verify(Session session, Cdc cdc, TableName table) {
-    requireServerSettings(session);
-    if (!covers(session, cdc, table)) {
+    String statement = session.test(EXISTS, cdc.publication()) ? ADD : CREATE;
+    try {
+      session.execute(statement.formatted(TableName.quote(cdc.publication()), table.sql()));
+    } catch (DatabaseException e) {
       throw new SchemaException(
-          "No publication \"%s\" has the inserts of %s. Run catbird setup --cdc, or call Relay.setup()."
-              .formatted(cdc.publication(), table));
+          "No publication \"%s\" has the inserts of %s, and none could be made. Run catbird setup --cdc as the table's owner. %s"
+              .formatted(cdc.publication(), table, e.getMessage()),
+          e);
     }
   }
 
@@ -64,7 +65,7 @@ final class Publication {
     return session.test(COVERS, cdc.publication(), table.schema(), table.table());
   }
 
-  private static void requireServerSettings(Session session) {
+  static void requireServerSettings(Session session) {
     List<String> fixes = session.list(OBSTACLES, row -> row.getString(1));
     if (!fixes.isEmpty()) {
       throw new CatbirdException(

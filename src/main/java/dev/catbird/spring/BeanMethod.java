@@ -73,7 +73,8 @@ final class BeanMethod {
     }
     if (method.getParameterCount() > 1) {
       throw new Misconfiguration(
-          this + " has several parameters.", "Give it one at most, and inject beans into its class.");
+          this + " has several parameters.",
+          "Give it one at most, and inject beans into its class.");
     }
     if (proxied && (method.getModifiers() & (Modifier.PRIVATE | Modifier.FINAL)) != 0) {
       throw new Misconfiguration(

@@ -21,7 +21,8 @@ final class Codecs {
 
   private static Optional<JsonCodec> own(ListableBeanFactory beans) {
     Optional<JsonCodec> jackson3 =
-        ClassUtils.isPresent("tools.jackson.databind.json.JsonMapper", Codecs.class.getClassLoader())
+        ClassUtils.isPresent(
+                "tools.jackson.databind.json.JsonMapper", Codecs.class.getClassLoader())
             ? Jackson3.codec(beans)
             : Optional.empty();
     return jackson3.or(() -> unique(beans, ObjectMapper.class).map(Codecs::jackson2));

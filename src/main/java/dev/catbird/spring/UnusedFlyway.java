@@ -48,9 +48,7 @@ final class UnusedFlyway implements BeanDefinitionRegistryPostProcessor {
 
   private static final List<String> BOOT_TYPES =
       List.of(
-          "FlywayConfigurationCustomizer",
-          "FlywayMigrationStrategy",
-          "FlywayMigrationInitializer");
+          "FlywayConfigurationCustomizer", "FlywayMigrationStrategy", "FlywayMigrationInitializer");
 
   private final ConfigurableApplicationContext context;
 

@@ -3,7 +3,6 @@ package dev.catbird.relaying;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.catbird.error.SchemaException;
 import dev.catbird.relay.Cdc;
 import dev.catbird.relay.Relay;
 import dev.catbird.relay.RelayListener;
@@ -83,12 +82,16 @@ class CdcTest extends RelayFixture {
   }
 
   @Test
-  void whatIsMissingIsNamed() throws Exception {
+  void aPublicationThatWasNamedAfterTheSetupIsMadeAtStart() {
     setUp(route("sink", sink.publisher(false)));
-    assertThatThrownBy(db.closeLater(cdcRelay("postgres").build())::start)
-        .isInstanceOf(SchemaException.class)
-        .hasMessageContaining("setup --cdc");
 
+    db.closeLater(cdcRelay("postgres").build()).start();
+
+    awaitHeard();
+  }
+
+  @Test
+  void whatIsMissingIsNamed() throws Exception {
     db.execute("CREATE ROLE plain LOGIN");
     assertThatThrownBy(() -> setUp(cdcRelay("plain"))).hasMessageContaining("WITH REPLICATION");
 

@@ -88,7 +88,8 @@ class DeadLetterTest extends RelayFixture {
         event -> {
           throw new PermanentFailureException("never");
         });
-    Relay relay = setUp(builder(route("sink", sink.publisher(true))).from(outbox().withBatchSize(3)));
+    Relay relay =
+        setUp(builder(route("sink", sink.publisher(true))).from(outbox().withBatchSize(3)));
     fill(1, 1, 7);
     relay.start();
     List<DeadLetter> all = awaitDeadLetters(relay, 7);

@@ -119,7 +119,9 @@ class KafkaTest extends RelayFixture {
 
   private Collection<Arrival> arrivals() {
     consumer.poll(Duration.ofMillis(50)).forEach(records::add);
-    return records.stream().map(r -> Arrival.of(header(r, "event_id"), r.key(), r.value())).toList();
+    return records.stream()
+        .map(r -> Arrival.of(header(r, "event_id"), r.key(), r.value()))
+        .toList();
   }
 
   private static String header(ConsumerRecord<?, ?> record, String name) {

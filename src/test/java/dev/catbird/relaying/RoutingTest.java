@@ -124,7 +124,8 @@ class RoutingTest extends RelayFixture {
     insert("a1", 5);
     awaitNothingLeft();
     assertThat(relay.removePublisher("other")).isFalse();
-    assertThat(relay.status().publishers().get("one").counts().get(JobState.READY).value()).isZero();
+    assertThat(relay.status().publishers().get("one").counts().get(JobState.READY).value())
+        .isZero();
     assertThatThrownBy(() -> relay.removePublisher("one")).hasMessageContaining("still configured");
   }
 }

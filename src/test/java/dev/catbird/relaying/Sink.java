@@ -31,7 +31,10 @@ final class Sink {
   }
 
   List<Integer> numbers(String aggregate) {
-    return arrivals().stream().filter(a -> a.aggregate().equals(aggregate)).map(Arrival::n).toList();
+    return arrivals().stream()
+        .filter(a -> a.aggregate().equals(aggregate))
+        .map(Arrival::n)
+        .toList();
   }
 
   private void take(Event event) throws Exception {

@@ -83,6 +83,8 @@ class StreamRelayTest extends RelayFixture {
 
     assertThat(relay.removePublisher("old")).isTrue();
 
-    assertThat(db.catbird().cursors()).extracting(CursorStatus::name).containsOnly("relay:feed:new");
+    assertThat(db.catbird().cursors())
+        .extracting(CursorStatus::name)
+        .containsOnly("relay:feed:new");
   }
 }

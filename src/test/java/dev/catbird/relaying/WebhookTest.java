@@ -162,7 +162,8 @@ class WebhookTest extends RelayFixture {
     assertThatThrownBy(() -> webhook.withHeader("A", "hush\n")).satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> webhook.withSecret("whsec_hush!")).satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> webhook.withSecret("")).hasMessageContaining("must not be empty");
-    assertThatThrownBy(() -> webhook.withHeader("Webhook-Id", "x")).hasMessageContaining("reserved");
+    assertThatThrownBy(() -> webhook.withHeader("Webhook-Id", "x"))
+        .hasMessageContaining("reserved");
   }
 
   static void isDiscreet(Throwable error) {
@@ -173,9 +174,7 @@ class WebhookTest extends RelayFixture {
 
   private Duration askedDelay(String header) {
     answerRetryAfter(header);
-    return assertThrows(
-            RetryAfterException.class, () -> webhook.publish(EVENT))
-        .delay();
+    return assertThrows(RetryAfterException.class, () -> webhook.publish(EVENT)).delay();
   }
 
   private void answerRetryAfter(String header) {
