@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -74,6 +75,17 @@ public final class Ticker implements Part {
     if (hint == Hint.Other.SCHEDULES) {
       loop.wake();
     }
+  }
+
+  @Override
+  public boolean turn() {
+    return step() == 0;
+  }
+
+  @Override
+  public Optional<Duration> untilDue() {
+    Schedules.Clock clock = database.run(session -> Schedules.clock(session, scope()));
+    return Optional.ofNullable(clock.next()).map(next -> Duration.between(clock.now(), next));
   }
 
   @Override

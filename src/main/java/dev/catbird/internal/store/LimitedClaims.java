@@ -35,7 +35,11 @@ public final class LimitedClaims {
   /**
    * The jobs, and how many were allowed: 0 if the claim was not made, and then how long to wait.
    */
-  public record Claimed(List<ClaimedJob> jobs, int allowed, long waitMicros) {}
+  public record Claimed(List<ClaimedJob> jobs, int allowed, long waitMicros, boolean overRate) {
+    public Claimed(List<ClaimedJob> jobs, int allowed, long waitMicros) {
+      this(jobs, allowed, waitMicros, false);
+    }
+  }
 
   private record Usage(
       Limits limits, List<Long> times, List<Long> counts, long now, List<Long> running) {}
@@ -76,9 +80,11 @@ public final class LimitedClaims {
     // A job that is claimed ahead starts late or not at all, which only a generous rate can absorb.
     int ahead = usage.limits().rate().orElse(Integer.MAX_VALUE) / 1000;
     slots = Math.min(slots, Math.min(wanted.jobs(), Math.max(wanted.atOnce(), ahead)));
-    if (starts <= 0 || slots <= 0) {
-      return new Claimed(
-          List.of(), 0, starts <= 0 ? usage.times().get(0) + window - usage.now() : NO_SLOT_MICROS);
+    if (starts <= 0) {
+      return new Claimed(List.of(), 0, usage.times().get(0) + window - usage.now(), true);
+    }
+    if (slots <= 0) {
+      return new Claimed(List.of(), 0, NO_SLOT_MICROS);
     }
     int allowed = (int) Math.min(starts, slots);
     List<ClaimedJob> jobs = claim.apply(wanted.limitedTo(allowed));

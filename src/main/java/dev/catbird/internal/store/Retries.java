@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Retries(@Nullable Long maxAttempts, @Nullable Long first, @Nullable Long longest) {
   static final Retries NONE = new Retries(null, null, null);
 
-  static Retries of(NewJob<?> job) {
+  public static Retries of(NewJob<?> job) {
     Long attempts =
         job.maxAttempts().isPresent() ? Long.valueOf(job.maxAttempts().getAsInt()) : null;
     Backoff backoff = job.backoff().orElse(null);

@@ -41,6 +41,12 @@ public final class Timekeeper implements Part {
   }
 
   @Override
+  public boolean turn() {
+    loop.turnIfWoken();
+    return false;
+  }
+
+  @Override
   public void hint(Hint hint) {
     if (hint == Hint.Other.TIMERS) {
       loop.wake();

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A claimed job in this process. Its handler's thread and the watchdog may both want to end it;
  * exactly one of them gets an outcome, from {@link #end} or {@link #abandon}.
  */
-public final class Attempt<T> extends JobView<T> {
+public final class Attempt<T> extends JobView<T> implements Completable {
   /** How long an interrupted handler has to return before the attempt ends without it. */
   private static final long TIME_TO_STOP = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -58,6 +58,7 @@ public final class Attempt<T> extends JobView<T> {
   }
 
   /** Writes the completion in the user's transaction, which a lost claim leaves usable. */
+  @Override
   public void complete(Sessions transaction) {
     Outcome outcome = Outcome.completed(this, false);
     if (!isRunning()

@@ -19,6 +19,7 @@ import dev.catbird.internal.store.Session;
 import dev.catbird.internal.worker.Lanes.Lane;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -170,12 +171,16 @@ final class ClaimLoop {
   }
 
   private Claimed claim(Lease lease, List<Place> from, Allowance limits) {
+    return claim(lease, worker.typeNames(), from, limits);
+  }
+
+  Claimed claim(Lease lease, Set<String> types, List<Place> from, Allowance limits) {
     long token = Claims.newToken();
     AtomicBoolean sent = new AtomicBoolean();
     BiFunction<Session, Allowance, List<ClaimedJob>> claim =
         (session, allowance) -> {
           sent.set(true);
-          return Claims.claim(session, claimant(lease), token, from, allowance);
+          return Claims.claim(session, claimant(lease, types), token, from, allowance);
         };
     Claimed claimed = new Claimed(List.of(), 0, 0);
     try {
@@ -216,7 +221,8 @@ final class ClaimLoop {
           .perform(
               session -> {
                 LostClaims.Freed freed =
-                    LostClaims.undo(session, claimant(doubt.lease()), doubt.token());
+                    LostClaims.undo(
+                        session, claimant(doubt.lease(), worker.typeNames()), doubt.token());
                 if (freed.all()) {
                   doubts.remove(doubt);
                 }
@@ -226,7 +232,7 @@ final class ClaimLoop {
     nextUndo = System.nanoTime() + (hasDoubts() ? 10 * LOOK_AGAIN : 0);
   }
 
-  private Claimant claimant(Lease lease) {
-    return new Claimant(lease.workerId(), lease.epoch(), worker.queue().name(), worker.typeNames());
+  private Claimant claimant(Lease lease, Set<String> types) {
+    return new Claimant(lease.workerId(), lease.epoch(), worker.queue().name(), types);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Payloads;
-import dev.catbird.internal.store.JobInputs;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Optional;
@@ -35,10 +34,7 @@ final class DurableSteps {
           owner + " has run in this attempt already. Give each step its own name.");
     }
     Payloads payloads = job.installation.payloads();
-    Optional<byte[]> stored =
-        job.mayHaveRunBefore()
-            ? job.read(session -> JobInputs.step(session, job.id(), name))
-            : Optional.empty();
+    Optional<byte[]> stored = job.mayHaveRunBefore() ? job.storedStep(name) : Optional.empty();
     if (stored.isPresent()) {
       done.add(name);
       // A step may answer with null, which is what Void decodes to.
@@ -47,7 +43,7 @@ final class DurableSteps {
     }
     R result = work.call();
     byte[] json = payloads.encode(owner, result, type);
-    if (!job.read(session -> JobInputs.storeStep(session, job.claim, name, json))) {
+    if (!job.storeStep(name, json)) {
       throw job.claimLost();
     }
     done.add(name);

@@ -164,7 +164,7 @@ final class PullClaims<T> {
 
   /** For work whose locks would stall everyone if a caller's transaction held them. */
   private void onThePool(Runnable work) {
-    if (sessions instanceof Database) {
+    if (sessions.isPool()) {
       work.run();
       return;
     }

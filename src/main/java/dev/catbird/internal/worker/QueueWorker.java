@@ -74,6 +74,10 @@ final class QueueWorker implements Leaseholder {
     return registrations.keySet();
   }
 
+  Registration<?> registration(String typeName) {
+    return Objects.requireNonNull(registrations.get(typeName));
+  }
+
   ClaimLoop claims() {
     return claims;
   }
@@ -163,20 +167,29 @@ final class QueueWorker implements Leaseholder {
     if (claimed.isEmpty()) {
       return;
     }
+    pool.offer(tasks(claimed, under));
+    if (!isOpen()) {
+      release(task -> true);
+    }
+  }
+
+  /** As {@link #accept}, but calls the handlers on this thread. */
+  void runHere(List<ClaimedJob> claimed) {
+    tasks(claimed, lease).forEach(this::run);
+  }
+
+  private List<Task> tasks(List<ClaimedJob> claimed, Lease under) {
     long now = System.nanoTime();
     lastClaim = now;
     List<Attempt<?>> jobs = new ArrayList<>(claimed.size());
     for (ClaimedJob job : claimed) {
-      Registration<?> registration = Objects.requireNonNull(registrations.get(job.type()));
-      jobs.add(new Attempt<>(job, registration, this, shared.installation(), under, now));
+      jobs.add(
+          new Attempt<>(job, registration(job.type()), this, shared.installation(), under, now));
     }
     jobsPerTask = jobs.get(jobs.size() - 1).registration().batchSize();
     List<Task> tasks = Task.of(jobs);
     capacity.queued(tasks.size());
-    pool.offer(tasks);
-    if (!isOpen()) {
-      release(task -> true);
-    }
+    return tasks;
   }
 
   /** Stops those of these jobs that run here. They keep their slots until their handlers return. */

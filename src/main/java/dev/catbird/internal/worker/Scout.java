@@ -42,21 +42,7 @@ final class Scout implements Step {
 
   @Override
   public long run() {
-    List<Head> heads = database.run(this::survey);
-    Map<String, Hint.Restricted> restricted = new HashMap<>();
-    heads.forEach(
-        head -> {
-          if (head.hint() instanceof Hint.Restricted queue) {
-            restricted.put(queue.queue(), queue);
-          }
-        });
-    workers.forEach(
-        (name, worker) -> {
-          Hint.Restricted queue =
-              restricted.getOrDefault(name, new Hint.Restricted(name, false, false));
-          worker.restrict(queue.paused(), queue.limited());
-        });
-    for (Head head : heads) {
+    for (Head head : look(HORIZON_MICROS)) {
       if (head.suspect() && head.hint() instanceof Hint.Jobs jobs) {
         Objects.requireNonNull(workers.get(jobs.queue())).claims().suspectAt(jobs.from());
       }
@@ -72,9 +58,28 @@ final class Scout implements Step {
     return Math.max(budget, Math.min(SLOWEST, Math.max(QUICKEST, idle / 4)));
   }
 
-  private List<Head> survey(Session session) {
+  /** Surveys the queues, and tells their workers of pauses and limits. */
+  List<Head> look(long horizonMicros) {
+    List<Head> heads = database.run(session -> survey(session, horizonMicros));
+    Map<String, Hint.Restricted> restricted = new HashMap<>();
+    heads.forEach(
+        head -> {
+          if (head.hint() instanceof Hint.Restricted queue) {
+            restricted.put(queue.queue(), queue);
+          }
+        });
+    workers.forEach(
+        (name, worker) -> {
+          Hint.Restricted queue =
+              restricted.getOrDefault(name, new Hint.Restricted(name, false, false));
+          worker.restrict(queue.paused(), queue.limited());
+        });
+    return heads;
+  }
+
+  private List<Head> survey(Session session, long horizonMicros) {
     long started = System.nanoTime();
-    List<Head> heads = Claims.survey(session, workers.keySet(), types, HORIZON_MICROS);
+    List<Head> heads = Claims.survey(session, workers.keySet(), types, horizonMicros);
     long took = System.nanoTime() - started;
     // The lesser of two, so that one hiccup does not slow the polling.
     cost = Math.min(took, lastCost);

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,7 @@ public final class Workers implements Part {
   private final List<Loop> loops = new ArrayList<>();
   private final Loop cancels;
   private final Loop scout;
+  private final ManualTurns turns;
 
   public Workers(
       Installation installation,
@@ -63,7 +65,9 @@ public final class Workers implements Part {
     this.cancels = supervisor.loop("cancellations", this::cancel);
 
     workers.values().forEach(worker -> loops.add(worker.claims().loop()));
-    this.scout = supervisor.loop("scout", new Scout(upkeep, workers, onHint));
+    Scout polling = new Scout(upkeep, workers, onHint);
+    this.scout = supervisor.loop("scout", polling);
+    this.turns = new ManualTurns(workers, shared, polling, onHint);
     loops.addAll(settler.loops());
     loops.addAll(List.of(progress.loop(), cancels, scout));
   }
@@ -120,6 +124,22 @@ public final class Workers implements Part {
   @Override
   public void patrol(long now) {
     workers.values().forEach(worker -> worker.patrol(now));
+  }
+
+  /** By hand, before the other parts' turns: tells them of their work, and ends cancelled jobs. */
+  public void lookAround() {
+    turns.survey();
+    cancels.turnIfWoken();
+  }
+
+  @Override
+  public boolean turn() {
+    return turns.runNext();
+  }
+
+  @Override
+  public Optional<Duration> untilDue() {
+    return turns.untilDue();
   }
 
   @Override

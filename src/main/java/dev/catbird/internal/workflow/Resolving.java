@@ -30,7 +30,7 @@ public final class Resolving implements Part {
 
   /** After a cancellation on the pool, so that its consequences show with no runtime running. */
   public static void onTheSpot(Installation installation, Sessions sessions) {
-    if (!(sessions instanceof Database)) {
+    if (!sessions.isPool()) {
       return;
     }
     long deadline = System.nanoTime() + MOST_ON_THE_SPOT;
@@ -51,6 +51,12 @@ public final class Resolving implements Part {
     if (hint == Hint.Other.WORKFLOWS) {
       loop.wake();
     }
+  }
+
+  @Override
+  public boolean turn() {
+    loop.turn();
+    return false;
   }
 
   private long step() {
