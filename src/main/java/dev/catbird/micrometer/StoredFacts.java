@@ -35,8 +35,7 @@ final class StoredFacts {
         .limit(Bounded.LIMIT)
         .forEach(name -> put(values, queues.status(Queue.named(name))));
     // With no runtime nothing gives positions, and the lag would read 0 just when it matters.
-    Positions.sequence(database);
-    values.put(new Series(Metric.STREAM_POSITION, tags), database.run(Positions::last));
+    values.put(new Series(Metric.STREAM_POSITION, tags), Positions.sequence(database).last());
     database.run(Cursors::list).stream()
         .filter(CursorStatus::isSubscription)
         .limit(Bounded.LIMIT)
