@@ -1,5 +1,8 @@
 package dev.catbird.micrometer;
 
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Counter;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -20,6 +23,15 @@ final class Bounded<K, M> {
 
   static <M> Bounded<String, M> byName(Function<String, M> register) {
     return new Bounded<>(OTHER, register);
+  }
+
+  static Bounded<String, Counter> counters(MeterRegistry registry, Metric metric, String tag) {
+    return byName(value -> metric.counter(registry, Tags.of(tag, value)));
+  }
+
+  /** A tag with few values, however many attempts there are. */
+  static Tags attempt(int number) {
+    return Tags.of("attempt", number > 10 ? "11+" : Integer.toString(number));
   }
 
   M get(K key) {

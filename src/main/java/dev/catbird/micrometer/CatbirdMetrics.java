@@ -1,5 +1,6 @@
 package dev.catbird.micrometer;
 
+import dev.catbird.relay.Relay;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.error.internal.Require;
@@ -20,6 +21,7 @@ public final class CatbirdMetrics implements AutoCloseable {
   private final Duration refreshInterval;
   private final SendMeters sends;
   private final RuntimeMeters runtimes;
+  private final RelayMeters relays;
 
   // Guarded by this.
   private final Map<String, SchemaGauges> schemas = new HashMap<>();
@@ -30,6 +32,7 @@ public final class CatbirdMetrics implements AutoCloseable {
     this.refreshInterval = refreshInterval;
     this.sends = new SendMeters(registry);
     this.runtimes = new RuntimeMeters(registry, sends);
+    this.relays = new RelayMeters(registry);
   }
 
   /** Metrics whose gauges are read from the database every 15 seconds. */
@@ -54,6 +57,11 @@ public final class CatbirdMetrics implements AutoCloseable {
     return Require.present("The builder", builder).withListener(runtimes);
   }
 
+  /** Measures a relay's events, and the jobs that carry them. Answers with the builder. */
+  public Relay.Builder instrument(Relay.Builder builder) {
+    return Require.present("The builder", builder).withListener(runtimes).withListener(relays);
+  }
+
   /**
    * Adds gauges for the schema's queues and subscriptions, which a background thread reads until
    * {@link #close}, and for the health of the runtimes that this {@code Catbird} starts. Several
@@ -62,16 +70,12 @@ public final class CatbirdMetrics implements AutoCloseable {
    * @throws IllegalStateException if these metrics have been closed
    */
   public synchronized void monitor(Catbird catbird) {
-    if (closed) {
-      throw new IllegalStateException("These metrics have been closed.");
-    }
-    Installation installation = Internals.installationOf(Require.present("The Catbird", catbird));
-    schemas
-        .computeIfAbsent(
-            installation.database().schema().name(),
-            name ->
-                new SchemaGauges(registry, refreshInterval, installation, Tags.of("schema", name)))
-        .include(catbird);
+    gaugesOf(catbird).include(catbird);
+  }
+
+  /** As {@link #monitor(Catbird)} for a relay's schema, with its backlog and replication lag. */
+  public synchronized void monitor(Relay relay) {
+    gaugesOf(Require.present("The relay", relay).catbird()).include(relay);
   }
 
   /** Ends the monitoring and removes its gauges. Counters and timers stay, and go on. */
@@ -81,4 +85,17 @@ public final class CatbirdMetrics implements AutoCloseable {
     schemas.values().forEach(SchemaGauges::close);
     schemas.clear();
   }
+
+  private SchemaGauges gaugesOf(Catbird catbird) {
+    if (closed) {
+      throw new IllegalStateException("These metrics have been closed.");
+    }
+    Installation installation = Internals.installationOf(Require.present("The Catbird", catbird));
+    return schemas
+        .computeIfAbsent(
+            installation.database().schema().name(),
+            name ->
+                new SchemaGauges(registry, refreshInterval, installation, Tags.of("schema", name)));
+  }
+
 }

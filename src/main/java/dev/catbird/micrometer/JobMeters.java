@@ -16,8 +16,6 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The meters of one job type that is handled in this process. */
 final class JobMeters {
-  private static final int LAST_COUNTED_APART = 10;
-
   /** How an attempt ended. */
   enum Outcome {
     COMPLETED,
@@ -49,15 +47,6 @@ final class JobMeters {
     }
   }
 
-  /**
-   * The value of an {@code attempt} tag, of which there are few however many attempts there are.
-   */
-  static String attemptTag(int attempt) {
-    return attempt > LAST_COUNTED_APART
-        ? (LAST_COUNTED_APART + 1) + "+"
-        : Integer.toString(attempt);
-  }
-
   void started(Job<?> job) {
     active.increment();
     long waited = TimeUnit.NANOSECONDS.convert(Duration.between(job.dueAt(), Instant.now()));
@@ -76,6 +65,6 @@ final class JobMeters {
 
   void retried(int attempt) {
     ended(Outcome.RETRIED);
-    Metric.JOBS_RETRIES.counter(registry, tags.and("attempt", attemptTag(attempt))).increment();
+    Metric.JOBS_RETRIES.counter(registry, tags.and(Bounded.attempt(attempt))).increment();
   }
 }

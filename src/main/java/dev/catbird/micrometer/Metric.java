@@ -38,7 +38,16 @@ enum Metric {
   SUBSCRIPTION_LAG("subscription.lag", "Messages after the subscription's position"),
   SUBSCRIPTION_FAILURES("subscription.failures", "How often in a row the consumer has failed"),
   SUBSCRIPTION_HELD("subscription.held", "1 if a live process holds the subscription"),
-  MONITOR_AGE("monitor.age", "Time since the gauges were last read from the database", "seconds");
+  MONITOR_AGE("monitor.age", "Time since the gauges were last read from the database", "seconds"),
+
+  RELAY_TAKEN("relay.taken", "Events that this process took from an outbox"),
+  RELAY_PUBLISHED("relay.published", "Events that were handed to a publisher"),
+  RELAY_PUBLISH_DURATION("relay.publish.duration", "How long an event's publisher took"),
+  RELAY_RETRIES("relay.retries", "Deliveries that failed and will be tried again"),
+  RELAY_DEAD_LETTERS("relay.dead.letters", "Events that became dead letters"),
+  RELAY_WAL_MESSAGES("relay.wal.messages", "Messages that logical replication sent"),
+  RELAY_BACKLOG("relay.backlog", "Events that wait in the source"),
+  RELAY_REPLICATION_LAG("relay.replication.lag", "WAL that the slot has yet to confirm", "bytes");
 
   // Few and fixed: Micrometer's own histogram has some seventy buckets for each timer.
   private static final Duration[] BUCKETS =

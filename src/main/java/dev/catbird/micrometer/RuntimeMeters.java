@@ -33,7 +33,7 @@ final class RuntimeMeters implements RuntimeListener {
     this.sends = sends;
     this.types = TypeTags.meters(tags -> new JobMeters(registry, tags));
     this.consumers = Bounded.byName(name -> new Consumer(registry, Tags.of("subscription", name)));
-    this.errors = Bounded.byName(part -> Metric.ERRORS.counter(registry, Tags.of("part", part)));
+    this.errors = Bounded.counters(registry, Metric.ERRORS, "part");
   }
 
   @Override

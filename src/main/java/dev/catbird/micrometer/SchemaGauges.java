@@ -1,5 +1,8 @@
 package dev.catbird.micrometer;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+import dev.catbird.relay.Relay;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.RuntimeHealth;
@@ -19,12 +22,17 @@ import java.util.stream.Stream;
 /** The gauges of one schema: what is stored there, and the health of this process's runtimes. */
 final class SchemaGauges {
   private final MeterRegistry registry;
+  private final Duration interval;
+  private final Tags tags;
   private final PolledGauges stored;
   private final List<Gauge> gauges = new ArrayList<>();
   private final Set<Catbird> catbirds = new CopyOnWriteArraySet<>();
+  private final Map<Relay, PolledGauges> relays = new ConcurrentHashMap<>();
 
   SchemaGauges(MeterRegistry registry, Duration interval, Installation installation, Tags tags) {
     this.registry = registry;
+    this.interval = interval;
+    this.tags = tags;
     this.stored = new PolledGauges(registry, interval, new StoredFacts(installation, tags)::read);
     gauges.add(Metric.MONITOR_AGE.gauge(registry, tags, stored::age));
     gauges.add(
@@ -44,14 +52,26 @@ final class SchemaGauges {
     catbirds.add(catbird);
   }
 
+  void include(Relay relay) {
+    relays
+        .computeIfAbsent(relay, key -> new PolledGauges(registry, interval, new RelayFacts(relay, tags)::read))
+        .start();
+  }
+
   void close() {
+    relays.values().forEach(PolledGauges::close);
     stored.close();
     gauges.forEach(registry::remove);
   }
 
   private Stream<RuntimeHealth> health() {
-    return catbirds.stream()
-        .flatMap(catbird -> catbird.runtimes().stream())
-        .map(CatbirdRuntime::health);
+    // A relay's health includes its runtime's, which must not count twice.
+    List<Catbird> ofRelays = relays.keySet().stream().map(Relay::catbird).toList();
+    return Stream.concat(
+        relays.keySet().stream().map(Relay::health),
+        catbirds.stream()
+            .filter(catbird -> !ofRelays.contains(catbird))
+            .flatMap(catbird -> catbird.runtimes().stream())
+            .map(CatbirdRuntime::health));
   }
 }

@@ -47,7 +47,7 @@ class CurrentTransactionTest extends FeatureTest {
   void outsideATransactionEachCallCommitsAndHasItsConsequencesAtOnce() {
     JobGraph graph =
         JobGraph.builder().add("a", TEXT.job("a")).add("b", TEXT.job("b"), "a").build();
-    long first = joining.enqueueGraph(graph).workflowId();
+    long first = joining.enqueueGraph(graph).id();
 
     joining.cancelJob(first);
 
