@@ -8,7 +8,9 @@ import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import java.time.Duration;
 
-/** One trace from an enqueue through a job to its child. Give it the application's OpenTelemetry. */
+/**
+ * One trace from an enqueue through a job to its child. Give it the application's OpenTelemetry.
+ */
 final class Tracing {
   private static final JobType<Void> ORDER = Queue.named("orders").jobType("order");
   private static final JobType<Void> MAIL = Queue.named("mail").jobType("mail");

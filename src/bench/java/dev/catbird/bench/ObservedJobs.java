@@ -33,7 +33,8 @@ final class ObservedJobs extends CatbirdJobs {
   @Override
   public void open(DataSource pool, String schema, Map<String, Integer> settings) {
     super.open(pool, schema, settings);
-    observed = tracing.instrument(metrics.instrument(Catbird.builder(pool).withSchema(schema))).build();
+    observed =
+        tracing.instrument(metrics.instrument(Catbird.builder(pool).withSchema(schema))).build();
     metrics.monitor(observed);
   }
 
@@ -49,7 +50,8 @@ final class ObservedJobs extends CatbirdJobs {
 
   /** The jobs that the meters saw complete. */
   long counted() {
-    return (long) registry.get("catbird.jobs.processed").tag("outcome", "completed").counter().count();
+    return (long)
+        registry.get("catbird.jobs.processed").tag("outcome", "completed").counter().count();
   }
 
   @Override

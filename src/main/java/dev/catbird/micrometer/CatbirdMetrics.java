@@ -1,11 +1,11 @@
 package dev.catbird.micrometer;
 
-import dev.catbird.relay.Relay;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.runtime.Internals;
+import dev.catbird.relay.Relay;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
@@ -91,11 +91,8 @@ public final class CatbirdMetrics implements AutoCloseable {
       throw new IllegalStateException("These metrics have been closed.");
     }
     Installation installation = Internals.installationOf(Require.present("The Catbird", catbird));
-    return schemas
-        .computeIfAbsent(
-            installation.database().schema().name(),
-            name ->
-                new SchemaGauges(registry, refreshInterval, installation, Tags.of("schema", name)));
+    return schemas.computeIfAbsent(
+        installation.database().schema().name(),
+        name -> new SchemaGauges(registry, refreshInterval, installation, Tags.of("schema", name)));
   }
-
 }

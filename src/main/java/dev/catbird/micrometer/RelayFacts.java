@@ -12,7 +12,8 @@ record RelayFacts(Relay relay, Tags tags) {
     RelayStatus status = relay.status();
     // A relay has at least one queue, named relay:<source>:<publisher>.
     String queue = status.publishers().values().iterator().next().name();
-    Tags named = tags.and("source", queue.substring(queue.indexOf(':') + 1, queue.lastIndexOf(':')));
+    Tags named =
+        tags.and("source", queue.substring(queue.indexOf(':') + 1, queue.lastIndexOf(':')));
     Map<Series, Number> values = new HashMap<>();
     values.put(new Series(Metric.RELAY_BACKLOG, named), status.backlog().value());
     status

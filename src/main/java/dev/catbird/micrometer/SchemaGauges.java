@@ -1,13 +1,11 @@
 package dev.catbird.micrometer;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import dev.catbird.relay.Relay;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.RuntimeHealth;
 import dev.catbird.RuntimeHealth.State;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.relay.Relay;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -15,7 +13,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.stream.Stream;
 
@@ -54,7 +54,8 @@ final class SchemaGauges {
 
   void include(Relay relay) {
     relays
-        .computeIfAbsent(relay, key -> new PolledGauges(registry, interval, new RelayFacts(relay, tags)::read))
+        .computeIfAbsent(
+            relay, key -> new PolledGauges(registry, interval, new RelayFacts(relay, tags)::read))
         .start();
   }
 

@@ -23,7 +23,8 @@ class ObservingExamplesTest extends DatabaseFixture {
     Measuring.run(builder(), registry);
 
     assertThat(registry.scrape())
-        .contains("catbird_jobs_processed_total{outcome=\"completed\",queue=\"reports\",type=\"report\"} 1.0");
+        .contains(
+            "catbird_jobs_processed_total{outcome=\"completed\",queue=\"reports\",type=\"report\"} 1.0");
   }
 
   @Test
@@ -34,14 +35,17 @@ class ObservingExamplesTest extends DatabaseFixture {
         builder(),
         OpenTelemetrySdk.builder()
             .setTracerProvider(
-                SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(exporter)).build())
+                SdkTracerProvider.builder()
+                    .addSpanProcessor(SimpleSpanProcessor.create(exporter))
+                    .build())
             .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
             .build());
 
     assertThat(exporter.getFinishedSpanItems())
         .extracting(SpanData::getName)
         .containsExactlyInAnyOrder("enqueue orders", "process orders", "process mail");
-    assertThat(exporter.getFinishedSpanItems().stream().map(SpanData::getTraceId).distinct()).hasSize(1);
+    assertThat(exporter.getFinishedSpanItems().stream().map(SpanData::getTraceId).distinct())
+        .hasSize(1);
   }
 
   private Catbird.Builder builder() {

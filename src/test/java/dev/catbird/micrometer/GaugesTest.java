@@ -48,10 +48,10 @@ class GaugesTest extends MetricsFixture {
   void theHealthOfEveryCatbirdOnASchemaIsShown() {
     metrics.monitor(measured);
     metrics.monitor(measured);
-    metrics.monitor(catbird());
+    metrics.monitor(db.catbird());
     db.execute("ALTER TABLE cb_workflows RENAME TO mislaid");
     db.start(runtime().handle(SEND, job -> {}));
-    db.start(catbird().runtime()).pause();
+    db.start(db.catbird().runtime()).pause();
 
     assertThat(value("runtimes", "state", "running")).isOne();
     assertThat(value("runtimes", "state", "paused")).isOne();

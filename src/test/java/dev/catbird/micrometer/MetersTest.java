@@ -24,12 +24,14 @@ class MetersTest extends MetricsFixture {
   void enqueuesAndPublishesAreCountedApartFromDuplicatesAndErrors() {
     measured.enqueueAll(List.of(SEND.job("a").withDeduplicationKey("k"), SEND.job("b")));
     measured.enqueue(SEND.job("a").withDeduplicationKey("k"));
-    measured.enqueueGraph(JobGraph.builder().add("a", SEND.job("a")).add("b", SEND.job("b"), "a").build());
+    measured.enqueueGraph(
+        JobGraph.builder().add("a", SEND.job("a")).add("b", SEND.job("b"), "a").build());
     NewMessage message = NewMessage.of("news", 1).withDeduplicationKey("k");
     measured.publishAll(List.of(message, message, NewMessage.of("news", 2)));
     assertThatIllegalArgumentException().isThrownBy(() -> measured.publish("news", new Object()));
 
-    assertThat(value("jobs.enqueued", "queue", "mail", "type", "send", "result", "added")).isEqualTo(4);
+    assertThat(value("jobs.enqueued", "queue", "mail", "type", "send", "result", "added"))
+        .isEqualTo(4);
     assertThat(value("jobs.enqueued", "result", "duplicate")).isOne();
     assertThat(value("messages.published", "result", "added")).isEqualTo(2);
     assertThat(value("messages.published", "result", "duplicate")).isOne();
@@ -94,7 +96,7 @@ class MetersTest extends MetricsFixture {
   @Test
   void whatAHandlerAddsCountsOnlyOnceItIsWritten() {
     JobType<Void> child = MAIL.jobType("child");
-    catbird().enqueue(SEND, "x");
+    db.catbird().enqueue(SEND, "x");
 
     db.start(
         runtime()
@@ -112,7 +114,7 @@ class MetersTest extends MetricsFixture {
     awaitValue(2, "jobs.processed", "outcome", "retried");
     assertThat(value("jobs.enqueued", "type", "child", "result", "added")).isOne();
     assertThat(value("messages.published", "result", "added")).isEqualTo(2);
-    assertThat(catbird().lastPosition()).isEqualTo(2);
+    assertThat(db.catbird().lastPosition()).isEqualTo(2);
   }
 
   @Test
@@ -124,7 +126,8 @@ class MetersTest extends MetricsFixture {
         runtime()
             .trigger(Subscription.fromOldest("trigger", "#"), SEND)
             .consume(
-                Subscription.fromOldest("reader", "#").withBackoff(Duration.ofMillis(1), Duration.ofMillis(1)),
+                Subscription.fromOldest("reader", "#")
+                    .withBackoff(Duration.ofMillis(1), Duration.ofMillis(1)),
                 messages -> {
                   if (!failed.getAndSet(true)) {
                     throw new IOException();
@@ -140,9 +143,11 @@ class MetersTest extends MetricsFixture {
 
   @Test
   void typesPastTheLimitShareOneSeries() {
-    measured.enqueueAll(IntStream.range(0, 600).mapToObj(i -> MAIL.jobType("type-" + i).job()).toList());
+    measured.enqueueAll(
+        IntStream.range(0, 600).mapToObj(i -> MAIL.jobType("type-" + i).job()).toList());
 
-    assertThat(registry.find("catbird.jobs.enqueued").tags("result", "added").meters()).hasSize(501);
+    assertThat(registry.find("catbird.jobs.enqueued").tags("result", "added").meters())
+        .hasSize(501);
     assertThat(value("jobs.enqueued", "type", "(other)", "result", "added")).isEqualTo(100);
   }
 }

@@ -7,7 +7,8 @@ import dev.catbird.CatbirdRuntime;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
-import dev.catbird.support.DatabaseFixture;
+import dev.catbird.support.TestDatabase;
+import dev.catbird.support.TestServer;
 import dev.catbird.support.Wait;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Timer;
@@ -15,9 +16,10 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A Catbird whose meters are in a Prometheus registry, which is strict about names and tags. */
-abstract class MetricsFixture extends DatabaseFixture {
+abstract class MetricsFixture {
   static final Queue MAIL = Queue.named("mail");
   static final JobType<String> SEND =
       MAIL.jobType("send", String.class).withBackoff(Backoff.fixed(Duration.ZERO));
@@ -25,11 +27,20 @@ abstract class MetricsFixture extends DatabaseFixture {
   final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT).throwExceptionOnRegistrationFailure();
   final CatbirdMetrics metrics = CatbirdMetrics.create(registry, Duration.ofMillis(50));
+  @RegisterExtension final TestDatabase db;
   Catbird measured;
+
+  MetricsFixture() {
+    this(TestServer.jdbcUrl());
+  }
+
+  MetricsFixture(String jdbcUrl) {
+    db = new TestDatabase(jdbcUrl);
+  }
 
   @BeforeEach
   void instrument() {
-    catbird();
+    db.catbird();
     measured = metrics.instrument(Catbird.builder(db.pool()).withSchema(db.schema())).build();
     db.closeLater(measured);
     db.closeLater(metrics);
@@ -45,11 +56,16 @@ abstract class MetricsFixture extends DatabaseFixture {
     if (meter == null) {
       return -1;
     }
-    return meter instanceof Timer timer ? timer.count() : meter.measure().iterator().next().getValue();
+    return meter instanceof Timer timer
+        ? timer.count()
+        : meter.measure().iterator().next().getValue();
   }
 
   void awaitValue(double expected, String name, String... tags) {
     Wait.untilAsserted(
-        () -> assertThat(value(name, tags)).as("%s %s", name, String.join(" ", tags)).isEqualTo(expected));
+        () ->
+            assertThat(value(name, tags))
+                .as("%s %s", name, String.join(" ", tags))
+                .isEqualTo(expected));
   }
 }

@@ -130,8 +130,10 @@ class TracingTest extends DatabaseFixture {
     for (String name : List.of("images", "plain", "totals", "by-key:crm")) {
       assertChild(span("process " + name), child);
     }
-    assertThat(text(span("process images"), "messaging.catbird.message.topic")).isEqualTo("logged.7");
-    assertThat(text(span("process plain"), "messaging.destination.subscription.name")).isEqualTo("plain");
+    assertThat(text(span("process images"), "messaging.catbird.message.topic"))
+        .isEqualTo("logged.7");
+    assertThat(text(span("process plain"), "messaging.destination.subscription.name"))
+        .isEqualTo("plain");
   }
 
   @Test
@@ -157,7 +159,8 @@ class TracingTest extends DatabaseFixture {
   void aGraphOverTwoQueuesHasOneSpanWithNoDestination() {
     db.start(runtime().handleBatch(SEND, jobs -> {}).handle(LOG, job -> {}));
 
-    traced.enqueueGraph(JobGraph.builder().add("a", SEND.job("a")).add("b", LOG.job("b"), "a").build());
+    traced.enqueueGraph(
+        JobGraph.builder().add("a", SEND.job("a")).add("b", LOG.job("b"), "a").build());
 
     SpanData enqueue = span("enqueue");
     assertThat(text(enqueue, "messaging.destination.name")).isNull();
@@ -169,19 +172,23 @@ class TracingTest extends DatabaseFixture {
   @Test
   void aDecisionNotToSampleAndBaggageReachTheHandler() {
     SpanContext unsampled =
-        SpanContext.create("1".repeat(32), "2".repeat(16), TraceFlags.getDefault(), TraceState.getDefault());
+        SpanContext.create(
+            "1".repeat(32), "2".repeat(16), TraceFlags.getDefault(), TraceState.getDefault());
     Context.root()
         .with(Span.wrap(unsampled))
         .with(Baggage.builder().put("tenant", "north").build())
-        .wrap(() -> {
-          traced.enqueue(SEND, "x");
-        })
+        .wrap(
+            () -> {
+              traced.enqueue(SEND, "x");
+            })
         .run();
     CompletableFuture<Context> seen = new CompletableFuture<>();
 
-    CatbirdRuntime runtime = db.start(runtime().handle(SEND, job -> seen.complete(Context.current())));
+    CatbirdRuntime runtime =
+        db.start(runtime().handle(SEND, job -> seen.complete(Context.current())));
 
-    assertThat(Span.fromContext(seen.join()).getSpanContext().getTraceId()).isEqualTo(unsampled.getTraceId());
+    assertThat(Span.fromContext(seen.join()).getSpanContext().getTraceId())
+        .isEqualTo(unsampled.getTraceId());
     assertThat(Baggage.fromContext(seen.join()).getEntryValue("tenant")).isEqualTo("north");
     runtime.close();
     assertThat(exporter.getFinishedSpanItems()).isEmpty();
@@ -190,7 +197,8 @@ class TracingTest extends DatabaseFixture {
   @Test
   void aJobWithNoContextOrABrokenOneBeginsATrace() {
     catbird().enqueue(SEND.job("x").withHeader("traceparent", "nonsense"));
-    request(() -> traced.saveSchedule(Schedule.every("hourly", Duration.ofHours(1), SEND.job("x"))));
+    request(
+        () -> traced.saveSchedule(Schedule.every("hourly", Duration.ofHours(1), SEND.job("x"))));
     db.advanceClock(Duration.ofHours(1));
 
     db.start(runtime().handle(SEND, job -> {}));
@@ -228,10 +236,16 @@ class TracingTest extends DatabaseFixture {
     db.start(
         runtime()
             .consume(
-                Subscription.fromOldest("reader", "#").withBackoff(Duration.ofHours(1), Duration.ofHours(1)),
+                Subscription.fromOldest("reader", "#")
+                    .withBackoff(Duration.ofHours(1), Duration.ofHours(1)),
                 messages -> messages.get(0).payload(Integer.class)));
 
-    assertThat(span("process reader").getEvents().get(0).getAttributes().get(stringKey("exception.stacktrace")))
+    assertThat(
+            span("process reader")
+                .getEvents()
+                .get(0)
+                .getAttributes()
+                .get(stringKey("exception.stacktrace")))
         .contains("cannot be read as java.lang.Integer")
         .doesNotContain("hunter2");
   }
@@ -253,7 +267,8 @@ class TracingTest extends DatabaseFixture {
 
   private Catbird newTraced() {
     catbird();
-    return db.closeLater(tracing.instrument(Catbird.builder(db.pool()).withSchema(db.schema())).build());
+    return db.closeLater(
+        tracing.instrument(Catbird.builder(db.pool()).withSchema(db.schema())).build());
   }
 
   /** On another Catbird, so that a context can have come only through the database. */
@@ -278,7 +293,9 @@ class TracingTest extends DatabaseFixture {
   }
 
   private List<SpanData> finished(String name) {
-    return exporter.getFinishedSpanItems().stream().filter(span -> span.getName().equals(name)).toList();
+    return exporter.getFinishedSpanItems().stream()
+        .filter(span -> span.getName().equals(name))
+        .toList();
   }
 
   private static void assertChild(SpanData child, SpanData parent) {
