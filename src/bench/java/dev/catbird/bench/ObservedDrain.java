@@ -34,9 +34,12 @@ final class ObservedDrain implements Measure {
       run.fill(Drain.JOBS, Drain.FILL_BATCH, Payload.SMALL_TEXT);
       rate = run.drain(Drain.JOBS);
     }
-    if (library.counted() != Drain.JOBS) {
+    String withContext = "SELECT count(headers) FROM %s.cb_messages".formatted(schema.name());
+    long traced = Long.parseLong(schema.server().query(withContext));
+    if (library.counted() != Drain.JOBS || traced != Drain.JOBS) {
       throw new IllegalStateException(
-          "The meters saw %d of %d jobs complete.".formatted(library.counted(), Drain.JOBS));
+          "Of %d jobs, %d were counted and %d traced."
+              .formatted(Drain.JOBS, library.counted(), traced));
     }
     return rate;
   }

@@ -10,22 +10,27 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
+import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
+import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import java.util.Map;
 import javax.sql.DataSource;
 
 /** Catbird's plain jobs, with meters for Prometheus and with tracing that samples nothing. */
 final class ObservedJobs extends CatbirdJobs {
-  private final CatbirdTracing tracing =
-      CatbirdTracing.create(
-          OpenTelemetrySdk.builder()
-              .setTracerProvider(
-                  SdkTracerProvider.builder()
-                      .setSampler(Sampler.parentBased(Sampler.alwaysOff()))
-                      .build())
-              .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
-              .build());
+  // With no processor the SDK would make no contexts at all, and tracing would cost nothing.
+  private final OpenTelemetrySdk sdk =
+      OpenTelemetrySdk.builder()
+          .setTracerProvider(
+              SdkTracerProvider.builder()
+                  .addSpanProcessor(
+                      BatchSpanProcessor.builder(InMemorySpanExporter.create()).build())
+                  .setSampler(Sampler.parentBased(Sampler.alwaysOff()))
+                  .build())
+          .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
+          .build();
+  private final CatbirdTracing tracing = CatbirdTracing.create(sdk);
   private final MeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final CatbirdMetrics metrics = CatbirdMetrics.create(registry);
   private Catbird observed;
@@ -58,6 +63,7 @@ final class ObservedJobs extends CatbirdJobs {
   public void stop() {
     metrics.close();
     observed.close();
+    sdk.close();
     super.stop();
   }
 }
