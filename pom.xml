@@ -296,6 +296,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
@@ -591,6 +598,7 @@
         <bench.rounds>5</bench.rounds>
         <bench.scale>1</bench.scale>
         <bench.jvm/>
+        <debezium.version>3.7.1.Final</debezium.version>
       </properties>
       <dependencies>
         <dependency>
@@ -609,6 +617,18 @@
           <groupId>dev.dbos</groupId>
           <artifactId>transact</artifactId>
           <version>1.1.0-m6</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-embedded</artifactId>
+          <version>${debezium.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <version>${debezium.version}</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -23,7 +23,10 @@ public final class Benchmark {
           new CrowdedDrain(),
           new FlowControl(),
           new PullDrain(),
-          new Listing());
+          new Listing(),
+          new RelayBacklog(),
+          new RelayLatency(),
+          new RelayMemory());
 
   private static final List<Contender> PEERS =
       List.of(

@@ -37,12 +37,18 @@ final class ChildProcess implements AutoCloseable {
 
   static ChildProcess java(Class<? extends JavaLibrary> library, String... jvmFlags)
       throws IOException {
+    return new ChildProcess(
+        javaCommand(List.of(jvmFlags), JavaDriver.class.getName(), library.getName()));
+  }
+
+  /** The command that runs a main class, named first, on this JVM's class path. */
+  static List<String> javaCommand(List<String> jvmFlags, String... mainAndArguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of(jvmFlags));
+    command.addAll(jvmFlags);
     command.addAll(List.of("-classpath", System.getProperty("java.class.path")));
-    command.addAll(List.of(JavaDriver.class.getName(), library.getName()));
-    return new ChildProcess(command);
+    command.addAll(List.of(mainAndArguments));
+    return command;
   }
 
   /** Its methods throw {@link EOFException} once the child has exited. */

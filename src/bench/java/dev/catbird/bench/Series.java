@@ -30,6 +30,13 @@ final class Series {
         .toArray();
   }
 
+  /** A series that has only each round's percentile. */
+  Series at(int percent) {
+    Series reduced = new Series();
+    rounds.forEach(samples -> reduced.addRound(new double[] {percentile(samples, percent)}));
+    return reduced;
+  }
+
   static double median(double[] values) {
     return percentile(values, 50);
   }

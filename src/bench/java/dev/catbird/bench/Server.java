@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -27,7 +28,14 @@ final class Server implements AutoCloseable {
   }
 
   static Server start() throws SQLException {
-    Server server = new Server(Database.open(EMBEDDED_SETTINGS));
+    return start(Map.of());
+  }
+
+  /** With further settings, if it is an embedded one. */
+  static Server start(Map<String, String> more) throws SQLException {
+    Map<String, String> settings = new HashMap<>(EMBEDDED_SETTINGS);
+    settings.putAll(more);
+    Server server = new Server(Database.open(settings));
     try {
       server.requireDurability();
     } catch (SQLException | RuntimeException e) {

@@ -42,12 +42,4 @@ public final class KafkaBroker implements AutoCloseable {
   public void close() throws Exception {
     cluster.close();
   }
-
-  /** As a {@link ChildJvm}: prints its address, and runs until it is told to proceed. */
-  public static void main(String[] arguments) throws Exception {
-    try (KafkaBroker broker = new KafkaBroker()) {
-      System.out.println("servers " + broker.servers());
-      ChildJvm.awaitProceed();
-    }
-  }
 }
