@@ -15,18 +15,20 @@ module dev.catbird {
   requires org.slf4j;
   requires static ch.qos.logback.classic;
   requires static ch.qos.logback.core;
-  requires static com.fasterxml.jackson.dataformat.yaml;
+  requires static com.auth0.jwt;
   requires static com.zaxxer.hikari;
   requires static gg.jte.runtime;
   requires static info.picocli;
   requires static io.opentelemetry.api;
   requires static io.opentelemetry.context;
   requires static jakarta.servlet;
+  requires static java.compiler;
   requires static kafka.clients;
   requires static micrometer.core;
   requires static micrometer.registry.prometheus;
   requires static org.apache.commons.text;
   requires static org.junit.jupiter.api;
+  requires static org.yaml.snakeyaml;
   requires static redis.clients.jedis;
   requires static spring.aop;
   requires static spring.beans;
@@ -50,9 +52,11 @@ module dev.catbird {
   exports dev.catbird.relay;
   exports dev.catbird.spring;
   exports dev.catbird.stream;
+  exports dev.catbird.testing;
 
   // To all, because Spring may be on the class path.
   opens dev.catbird.spring;
+  opens dev.catbird.testing;
   opens dev.catbird.codec to
       com.fasterxml.jackson.databind;
   opens dev.catbird.internal.store to

@@ -10,6 +10,7 @@
   <logger name="com.zaxxer.hikari" level="ERROR"/>
   <logger name="org.flywaydb" level="ERROR"/>
 
+  <logger name="org.hibernate" level="OFF"/>
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

@@ -1,6 +1,6 @@
 package dev.catbird.support;
 
-import dev.catbird.examples.JdbcUrl;
+import dev.catbird.cli.JdbcUrl;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
