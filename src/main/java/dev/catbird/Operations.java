@@ -55,6 +55,15 @@ import dev.catbird.stream.Published;
 import dev.catbird.stream.internal.Patterns;
 import java.lang.reflect.Type;
 import java.time.Instant;
+import java.time.Duration;
+import dev.catbird.internal.admin.WorkflowAdmin;
+import dev.catbird.internal.store.Processes;
+import dev.catbird.internal.store.Schedules;
+import dev.catbird.job.ProcessStatus;
+import dev.catbird.job.Throughput;
+import dev.catbird.job.WorkflowPage;
+import dev.catbird.job.WorkflowSelection;
+import dev.catbird.job.WorkflowSummary;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -217,6 +226,26 @@ public class Operations {
     return queues.status(queue);
   }
 
+  /**
+   * Counts each queue's completed and failed jobs in steps of time, backwards from {@code until}.
+   *
+   * @param limit counting stops once it has read this many jobs of one type and state, which bounds
+   *     its cost; the answer says how far back it got
+   */
+  public Throughput throughput(Instant from, Instant until, Duration step, int limit) {
+    return queues.throughput(from, until, step, limit);
+  }
+
+  /** The processes that have a runtime, by name. Pullers are not listed. */
+  public List<ProcessStatus> processes() {
+    return sessions.run(Processes::list);
+  }
+
+  /** The database's time, which decides what is due. */
+  public Instant now() {
+    return sessions.run(Schedules::now);
+  }
+
   /** Stops all claims on a queue, across restarts. Running jobs go on. False if it was paused. */
   public boolean pause(Queue queue) {
     return queues.setPaused(queue, true);
@@ -268,6 +297,21 @@ public class Operations {
   /** Where a workflow and each of its jobs stand; empty if no workflow has this id. */
   public Optional<WorkflowStatus> workflowStatus(long id) {
     return sessions.run(session -> JobStatuses.workflow(session, installation.payloads(), id));
+  }
+
+  /** A workflow's jobs counted by type and state, for one that may be too large to read whole. */
+  public Optional<WorkflowSummary> workflowSummary(long id) {
+    return new WorkflowAdmin(sessions).summary(id);
+  }
+
+  /** The first page, of 1 to 1,000 workflows. */
+  public WorkflowPage workflows(WorkflowSelection selection, int limit) {
+    return new WorkflowAdmin(sessions).list(selection, limit, null);
+  }
+
+  /** The page after the one that gave this key. */
+  public WorkflowPage workflows(WorkflowSelection selection, int limit, String after) {
+    return new WorkflowAdmin(sessions).list(selection, limit, Require.present("The key", after));
   }
 
   /**

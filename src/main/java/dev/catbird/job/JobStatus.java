@@ -71,4 +71,7 @@ public interface JobStatus {
 
   /** The last progress that a handler reported. */
   Optional<Progress> progress();
+
+  /** The process id and host of the runtime that has a {@code RUNNING} job; empty for a puller. */
+  Optional<String> process();
 }

@@ -14,6 +14,16 @@ public interface Jobs {
   /** The page after the one that gave this key. */
   JobPage list(int limit, String after);
 
+  /**
+   * As {@link #list(int)}, but of bounded cost, for showing to people. Its statuses have no output
+   * and only their last error. A filter by type looks at only the next 1,000 live jobs of each
+   * queue and priority, and so may miss some in a large backlog.
+   */
+  JobPage skim(int limit);
+
+  /** Skims the page after the one that gave this key. */
+  JobPage skim(int limit, String after);
+
   /** Exact up to 10,000, and estimated beyond. */
   Count count();
 

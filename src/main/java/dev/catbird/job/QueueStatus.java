@@ -16,6 +16,12 @@ public interface QueueStatus {
   /** The limits in force: those set at run time, or else the declared ones. */
   Limits limits();
 
+  /** The limits that were declared in code, which {@code resetLimits} goes back to. */
+  Limits declaredLimits();
+
+  /** The names of the job types that were declared on it or have ended on it, in order. */
+  List<String> types();
+
   /** How many jobs are in each state. */
   Map<JobState, Count> counts();
 

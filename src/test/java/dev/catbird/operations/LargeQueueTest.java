@@ -15,6 +15,8 @@ import dev.catbird.support.PullFixture;
 import dev.catbird.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +111,9 @@ class LargeQueueTest extends PullFixture {
       questions.add(operations -> operations.jobs(filter).list(20));
       questions.add(operations -> operations.jobs(filter).count());
     }
+    questions.add(operations -> operations.jobs(all.withType("text")).skim(20));
+    questions.add(
+        operations -> operations.throughput(Instant.EPOCH, db.now(), Duration.ofHours(1), 100));
     return questions.stream()
         .map(
             question -> {

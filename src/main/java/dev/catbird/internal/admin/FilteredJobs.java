@@ -21,19 +21,15 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntBiFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that a filter matches, on the pool or in the caller's transaction. */
 public record FilteredJobs(Installation installation, Sessions sessions, JobFilter filter)
     implements Jobs {
   private static final int BATCH = 1000;
-  private static final Pattern PAGE_KEY = Pattern.compile("(-?\\d{1,18})_(\\d{1,18})");
   private static final Set<JobState> UNCLAIMED =
       EnumSet.of(JobState.WAITING, JobState.SCHEDULED, JobState.READY);
   private static final Set<JobState> RETRIABLE =
@@ -41,16 +37,22 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
 
   @Override
   public JobPage list(int limit) {
-    return page(limit, null);
+    return page(limit, null, false);
   }
 
   @Override
   public JobPage list(int limit, String after) {
-    Matcher key = PAGE_KEY.matcher(Require.present("The page's key", after));
-    if (!key.matches()) {
-      throw new IllegalArgumentException("That is not a key which an earlier page gave as next().");
-    }
-    return page(limit, new Mark(Long.parseLong(key.group(1)), Long.parseLong(key.group(2))));
+    return page(limit, PageKeys.parse(after), false);
+  }
+
+  @Override
+  public JobPage skim(int limit) {
+    return page(limit, null, true);
+  }
+
+  @Override
+  public JobPage skim(int limit, String after) {
+    return page(limit, PageKeys.parse(after), true);
   }
 
   @Override
@@ -101,14 +103,15 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     return removed + change(EnumSet.range(JobState.COMPLETED, JobState.EXPIRED), JobChanges::purge);
   }
 
-  private JobPage page(int limit, @Nullable Mark after) {
+  private JobPage page(int limit, @Nullable Mark after, boolean skim) {
     Require.between("The limit", limit, 1, BATCH);
     return sessions.run(
         session -> {
-          List<Mark> found = JobSearch.find(session, filter, after, limit + 1, false);
+          List<Mark> found = skim ? JobSearch.skim(session, filter, after, limit + 1) : JobSearch.find(session, filter, after, limit + 1, false);
           List<Mark> keys = found.subList(0, Math.min(limit, found.size()));
           Map<Long, JobStatus> byId = new HashMap<>();
-          JobStatuses.read(session, installation.payloads(), keys.stream().map(Mark::id).toList())
+          List<Long> ids = keys.stream().map(Mark::id).toList();
+          (skim ? JobStatuses.readBriefly(session, installation.payloads(), ids) : JobStatuses.read(session, installation.payloads(), ids))
               .forEach(job -> byId.put(job.id(), job));
           // A job may have moved on between the two statements.
           List<JobStatus> jobs =
@@ -116,11 +119,7 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
                   .map(key -> byId.get(key.id()))
                   .filter(job -> job != null && filter.states().contains(job.state()))
                   .toList();
-          return new JobPage(
-              jobs,
-              found.size() > limit
-                  ? Optional.of(keys.get(limit - 1)).map(last -> last.time() + "_" + last.id())
-                  : Optional.empty());
+          return new JobPage(jobs, PageKeys.next(found, limit));
         });
   }
 

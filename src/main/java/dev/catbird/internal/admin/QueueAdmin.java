@@ -18,7 +18,14 @@ import dev.catbird.job.JobState;
 import dev.catbird.job.Limits;
 import dev.catbird.job.Queue;
 import dev.catbird.job.QueueStatus;
+import dev.catbird.internal.store.JobHistory;
+import dev.catbird.internal.store.JobSample;
+import dev.catbird.internal.store.Schedules;
+import dev.catbird.job.Throughput;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -34,6 +41,8 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
       String name,
       boolean isPaused,
       Limits limits,
+      Limits declaredLimits,
+      List<String> types,
       Map<JobState, Count> counts,
       Optional<Duration> oldestReadyAge,
       Count completedInLastMinute,
@@ -42,12 +51,19 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
       implements QueueStatus {}
 
   public List<QueueStatus> list() {
-    return sessions.run(
-        session -> QueueFacts.names(session).stream().map(name -> status(session, name)).toList());
+    return sessions.run(session -> statuses(session, QueueFacts.names(session)));
   }
 
   public QueueStatus status(Queue queue) {
-    return sessions.run(session -> status(session, name(queue)));
+    return sessions.run(session -> statuses(session, List.of(name(queue)))).get(0);
+  }
+
+  public Throughput throughput(Instant from, Instant until, Duration step, int limit) {
+    Require.time("The start", from);
+    Require.time("The end", until);
+    Require.atLeast("The step", step, Duration.ofSeconds(1));
+    Require.positive("The limit", limit);
+    return sessions.run(session -> JobHistory.count(session, from, until, step, limit));
   }
 
   public boolean setPaused(Queue queue, boolean paused) {
@@ -91,16 +107,32 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
     return Require.present("The queue", queue).name();
   }
 
-  private static QueueStatus status(Session session, String name) {
+  private static List<QueueStatus> statuses(Session session, List<String> names) {
+    Instant recently = Schedules.now(session).minusSeconds(60);
+    JobSample sample = new JobSample(session, recently);
+    return names.stream().map(name -> status(session, name, sample, recently)).toList();
+  }
+
+  /** What the sample shows to be far too many to count is not counted at all. */
+  private static Count count(
+      Session session, JobFilter filter, JobSample.Estimate estimate, boolean deep) {
+    return estimate.floor() > JobSearch.EXACT_UP_TO
+        ? new Count(estimate.value(), false)
+        : JobSearch.count(session, filter, deep, estimate::value);
+  }
+
+  private static QueueStatus status(Session session, String name, JobSample sample, Instant recently) {
     JobFilter all = JobFilter.all().withQueue(name);
     Map<JobState, Count> counts = new EnumMap<>(JobState.class);
     for (JobState state : JobState.values()) {
-      counts.put(state, JobSearch.count(session, all.withState(state)));
+      boolean deep = state == JobState.RUNNING && !Objects.requireNonNull(counts.get(JobState.READY)).exact();
+      counts.put(state, count(session, all.withState(state), sample.estimate(name, state, false), deep));
     }
     List<JobSearch.Mark> oldest =
         JobSearch.find(session, all.withState(JobState.READY), null, 1, false);
     QueueFacts.Facts facts = QueueFacts.read(session, name);
-    JobFilter recent = all.withTimeFrom(facts.now().minusSeconds(60));
+    Function<JobState, Count> recent =
+        state -> count(session, all.withTimeFrom(recently).withState(state), sample.estimate(name, state, true), false);
     QueueSettings.Row settings =
         QueueSettings.read(session, name)
             .orElse(new QueueSettings.Row(false, Limits.none(), Limits.none()));
@@ -108,12 +140,14 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
         name,
         settings.paused(),
         settings.limits(),
+        settings.declared(),
+        facts.types(),
         Collections.unmodifiableMap(counts),
         oldest.stream()
             .findFirst()
             .map(key -> Duration.between(Micros.toInstant(key.time()), facts.now())),
-        JobSearch.count(session, recent.withState(JobState.COMPLETED)),
-        JobSearch.count(session, recent.withState(JobState.FAILED)),
+        recent.apply(JobState.COMPLETED),
+        recent.apply(JobState.FAILED),
         facts.processes());
   }
 }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class JobSearch {
   public static final int EXACT_UP_TO = 10_000;
 
-  private static final int SAMPLED_PAGES = 128;
+  private static final int SKIMMED = 1000;
 
   private static final String ARGUMENTS =
       """
       WITH a AS NOT MATERIALIZED (
         SELECT ?::text[] AS states, nullif(?::text, '') AS queue, nullif(?::text, '') AS type,
                cb_time(?) AS first, cb_time(?) AS last, cb_time(?) AS after_time,
-               ?::bigint AS after_id, ?::int AS amount, ?::boolean AS thorough)
+               ?::bigint AS after_id, ?::int AS amount, ?::boolean AS thorough,
+               nullif(?::int, 0) AS depth)
       """;
 
   private static final String LIVE_MATCHES =
@@ -59,23 +61,27 @@ public final class JobSearch {
                      least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END) AS last
               ) bound,
             LATERAL (
-              (SELECT * FROM (
-                 SELECT id, due_at AS time FROM cb_jobs j
-                 WHERE queue = q.queue AND priority = p.priority AND NOT blocked
-                   AND due_at BETWEEN bound.first AND bound.last AND %1$s) run
-               WHERE a.states && '{READY,SCHEDULED}' AND {past key in bounds} {order} LIMIT a.amount)
+              (SELECT id, time FROM (
+                 SELECT * FROM (
+                   SELECT *, due_at AS time FROM cb_jobs
+                   WHERE queue = q.queue AND priority = p.priority AND NOT blocked
+                     AND due_at BETWEEN bound.first AND bound.last) run
+                 WHERE a.states && '{READY,SCHEDULED}' AND {past key in bounds} {order} LIMIT a.depth) j
+               WHERE %1$s {order} LIMIT a.amount)
               UNION ALL
               (SELECT * FROM (
                  SELECT id, due_at AS time FROM cb_claimed(q.queue, p.priority, a.thorough) j
                  WHERE due_at BETWEEN a.first AND a.last AND coalesce(j.type = a.type, true)) run
                WHERE 'RUNNING' = ANY (a.states) AND 'READY' <> ALL (a.states) AND %2$s {order} LIMIT a.amount)
               UNION ALL
-              (SELECT * FROM (
-                 SELECT id, due_at AS time FROM cb_jobs j
-                 WHERE queue = q.queue AND priority = p.priority AND blocked
-                   AND due_at >= greatest(a.first, CASE WHEN 'WAITING' <> ALL (a.states) THEN cb_now() END)
-                   AND due_at <= a.last AND %1$s) run
-               WHERE a.states && '{WAITING,SCHEDULED}' AND %2$s {order} LIMIT a.amount)) r) found
+              (SELECT id, time FROM (
+                 SELECT * FROM (
+                   SELECT *, due_at AS time FROM cb_jobs
+                   WHERE queue = q.queue AND priority = p.priority AND blocked
+                     AND due_at >= greatest(a.first, CASE WHEN 'WAITING' <> ALL (a.states) THEN cb_now() END)
+                     AND due_at <= a.last) run
+                 WHERE a.states && '{WAITING,SCHEDULED}' AND %2$s {order} LIMIT a.depth) j
+               WHERE %1$s {order} LIMIT a.amount)) r) found
           {order} LIMIT (SELECT amount FROM a)"""
               .formatted(LIVE_MATCHES, PAST_KEY);
 
@@ -132,15 +138,13 @@ public final class JobSearch {
   private static final String SAMPLE =
       ARGUMENTS
           + """
-          , share AS MATERIALIZED (
-            SELECT least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_jobs$$))) AS live,
-                   least(1, %1$d * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$))) AS ended)
+          , %1$s
           SELECT ((SELECT count(*) FROM a, cb_jobs j TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share))
                    WHERE a.states && '{WAITING,SCHEDULED,READY,RUNNING}' AND %2$s) / live
                 + (SELECT count(*) FROM a, cb_job_results j TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share))
                    WHERE a.states && '{COMPLETED,FAILED,CANCELLED,EXPIRED}' AND %3$s) / ended)::bigint
           FROM share"""
-              .formatted(SAMPLED_PAGES, LIVE, ENDED);
+              .formatted(JobSample.SHARE, LIVE, ENDED);
 
   private static final String DEEP =
       """
@@ -149,7 +153,7 @@ public final class JobSearch {
           SELECT FROM cb_jobs WHERE queue = q.name AND NOT blocked AND due_at <= cb_now() OFFSET 0) j
         WHERE ? IN ('', q.name) OFFSET ?)""";
 
-  private static final long END_OF_TIME = Micros.of(Instant.parse("+10000-01-02T00:00:00Z"));
+  static final long END_OF_TIME = Micros.of(Instant.parse("+10000-01-02T00:00:00Z"));
 
   /**
    * The two statements, for one order. Without an order the first LIMIT ends the search. A scan
@@ -201,34 +205,62 @@ public final class JobSearch {
   /** The next matches in the filter's order. {@code thorough} finds running jobs however deep. */
   public static List<Mark> find(
       Session session, JobFilter filter, @Nullable Mark after, int limit, boolean thorough) {
+    return find(session, filter, after, limit, thorough, 0);
+  }
+
+  /** As {@link #find}, but looks for a type among only so many live jobs of each run. */
+  public static List<Mark> skim(
+      Session session, JobFilter filter, @Nullable Mark after, int limit) {
+    int depth = filter.type().isPresent() ? Math.max(SKIMMED, limit) : 0;
+    return find(session, filter, after, limit, false, depth);
+  }
+
+  private static List<Mark> find(
+      Session session,
+      JobFilter filter,
+      @Nullable Mark after,
+      int limit,
+      boolean thorough,
+      int depth) {
     Order order = filter.isNewestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
     return session.list(
         hasCandidates(filter) ? order.byCandidates : order.byRuns,
         row -> new Mark(Micros.of(Columns.readTime(row, 2)), row.getLong(1)),
-        arguments(filter, order, after, limit, thorough));
+        arguments(filter, order, after, limit, thorough, depth));
   }
 
   public static Count count(Session session, JobFilter filter) {
-    boolean narrow = hasCandidates(filter);
-    // In a deep backlog, running jobs are looked for only at its head.
     boolean deep =
-        !narrow
+        !hasCandidates(filter)
             && filter.states().contains(JobState.RUNNING)
             && !filter.states().contains(JobState.READY)
             && session.test(DEEP, filter.queue().orElse(""), EXACT_UP_TO);
-    Object[] arguments =
-        arguments(filter, Order.ANY, null, narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1, !deep);
+    return count(
+        session,
+        filter,
+        deep,
+        () -> session.longs(SAMPLE, arguments(filter, Order.ANY, null, 0, false, 0)).get(0));
+  }
+
+  /**
+   * Counts, and asks for the estimate if there are too many. In a {@code deep} backlog, running
+   * jobs are looked for only at its head.
+   */
+  public static Count count(
+      Session session, JobFilter filter, boolean deep, LongSupplier estimate) {
+    boolean narrow = hasCandidates(filter);
+    int limit = narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1;
     long found =
         session
             .longs(
                 "SELECT count(*) FROM ("
                     + (narrow ? Order.ANY.byCandidates : Order.ANY.byRuns)
                     + ") matches",
-                arguments)
+                arguments(filter, Order.ANY, null, limit, !deep, 0))
             .get(0);
     return narrow || found <= EXACT_UP_TO
         ? new Count(found, !deep)
-        : new Count(Math.max(found, session.longs(SAMPLE, arguments).get(0)), false);
+        : new Count(Math.max(found, estimate.getAsLong()), false);
   }
 
   private static boolean hasCandidates(JobFilter filter) {
@@ -236,7 +268,7 @@ public final class JobSearch {
   }
 
   private static Object[] arguments(
-      JobFilter filter, Order order, @Nullable Mark after, int limit, boolean thorough) {
+      JobFilter filter, Order order, @Nullable Mark after, int limit, boolean thorough, int depth) {
     boolean back = order == Order.NEWEST_FIRST;
     Mark key =
         Objects.requireNonNullElse(after, new Mark(back ? END_OF_TIME : -END_OF_TIME / 1000, 0));
@@ -253,7 +285,8 @@ public final class JobSearch {
                 key.time(),
                 key.id(),
                 limit,
-                thorough));
+                thorough,
+                depth));
     if (hasCandidates(filter)) {
       // No job has the id 0, which here means none was asked for; so one that is, becomes -1.
       UnaryOperator<Long> asked = id -> id == 0 ? -1 : id;

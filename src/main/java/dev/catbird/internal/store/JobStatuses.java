@@ -19,25 +19,26 @@ public final class JobStatuses {
       SELECT j.*, coalesce((SELECT created_at FROM cb_messages WHERE id = j.message_id), j.due_at)
                AS created_at, e.*, p.*,
              w.*, %2$s AS workflow_state,
+             (SELECT process FROM cb_workers WHERE id = j.owner AND j.state = 'RUNNING') AS process,
              CASE WHEN j.state = 'WAITING' AND NOT j.waits THEN coalesce(
                (SELECT job_id FROM cb_key_holds WHERE queue = j.queue AND key = j.key),
                (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key AND NOT parked
                 ORDER BY parked, blocked, id LIMIT 1)) END AS turn
       FROM (
-        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, waits,
+        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, waits, owner,
                NULL::timestamptz AS ended_at, NULL::json AS output,
                attempts + (token IS NOT NULL)::int AS attempts,
                cb_live_state(token, blocked, waits, parked, due_at) AS state
         FROM cb_jobs WHERE %1$s
         UNION ALL
-        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, false,
-               ended_at, output, attempts, state::text
+        SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, false, NULL,
+               ended_at, %3$s, attempts, state::text
         FROM cb_job_results WHERE %1$s) j
       CROSS JOIN LATERAL (
         SELECT array_agg(attempt ORDER BY id) AS error_attempts,
                array_agg(cb_micros(failed_at) ORDER BY id) AS error_times,
                array_agg(error ORDER BY id) AS error_texts
-        FROM (SELECT * FROM cb_job_errors WHERE job_id = j.id ORDER BY id DESC LIMIT 100) last) e
+        FROM (SELECT * FROM cb_job_errors WHERE job_id = j.id ORDER BY id DESC LIMIT %4$d) last) e
       LEFT JOIN LATERAL (
         SELECT dependencies, deadline,
                CASE WHEN j.workflow_id IS NULL THEN w.workflow_id END AS dormant_in,
@@ -50,14 +51,16 @@ public final class JobStatuses {
       LEFT JOIN LATERAL (SELECT fraction, note FROM cb_progress WHERE job_id = j.id LIMIT 1) p ON true
       ORDER BY j.id""";
 
-  private static final String BY_IDS = READ.formatted("id = ANY (?::bigint[])", "NULL");
+  private static final String HAS_ID = "id = ANY (?::bigint[])";
+  private static final String BY_IDS = READ.formatted(HAS_ID, "NULL", "output", 100);
+  private static final String BRIEF_BY_IDS = READ.formatted(HAS_ID, "NULL", "NULL", 1);
 
   // A workflow without a row has only its first job, which has no workflow_id.
   private static final String BY_WORKFLOW =
       READ.formatted(
           "id = ANY (ARRAY(SELECT id FROM cb_jobs WHERE workflow_id = ? UNION ALL"
               + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?))",
-          "(SELECT cb_workflow_state(?))");
+          "(SELECT cb_workflow_state(?))", "output", 100);
 
   private static final String BODY =
       """
@@ -81,8 +84,17 @@ public final class JobStatuses {
 
   /** Those of the jobs that exist, in ascending order. */
   public static List<JobStatus> read(Session session, Decoder decoder, List<Long> ids) {
+    return read(session, BY_IDS, decoder, ids);
+  }
+
+  /** As {@link #read}, without outputs and with only the last error. */
+  public static List<JobStatus> readBriefly(Session session, Decoder decoder, List<Long> ids) {
+    return read(session, BRIEF_BY_IDS, decoder, ids);
+  }
+
+  private static List<JobStatus> read(Session session, String sql, Decoder decoder, List<Long> ids) {
     return session.list(
-        BY_IDS, row -> StoredStatus.read(row, decoder), Columns.longs(ids), Columns.longs(ids));
+        sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids), Columns.longs(ids));
   }
 
   public static Optional<WorkflowStatus> workflow(Session session, Decoder decoder, long id) {

@@ -9,11 +9,15 @@ public final class QueueFacts {
 
   private static final String FACTS =
       """
-      SELECT cb_now(), ARRAY(SELECT DISTINCT process FROM cb_workers
-                             WHERE queue = ? AND NOT lapsed AND expires_at > cb_now() ORDER BY 1)""";
+      SELECT cb_now(),
+             ARRAY(SELECT DISTINCT process FROM cb_workers
+                   WHERE queue = a.queue AND NOT lapsed AND expires_at > cb_now() ORDER BY 1),
+             ARRAY(SELECT name FROM cb_job_types WHERE queue = a.queue
+                   UNION SELECT cb_ended_types(a.queue) COLLATE "C" ORDER BY 1)
+      FROM (SELECT ?::text AS queue) a""";
 
-  /** The database's time, and the live processes that serve a queue. */
-  public record Facts(Instant now, List<String> processes) {}
+  /** The database's time, the live processes that serve a queue, and its job types. */
+  public record Facts(Instant now, List<String> processes, List<String> types) {}
 
   private QueueFacts() {}
 
@@ -24,7 +28,7 @@ public final class QueueFacts {
   public static Facts read(Session session, String queue) {
     return session.one(
         FACTS,
-        row -> new Facts(Columns.readTime(row, 1), List.of((String[]) row.getArray(2).getArray())),
+        row -> new Facts(Columns.readTime(row, 1), List.of((String[]) row.getArray(2).getArray()), List.of((String[]) row.getArray(3).getArray())),
         queue);
   }
 }

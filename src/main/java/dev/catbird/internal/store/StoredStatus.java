@@ -37,6 +37,7 @@ record StoredStatus(
     Optional<String> orderingKey,
     Optional<String> concurrencyKey,
     Optional<Progress> progress,
+    Optional<String> process,
     OptionalLong position,
     long workflowId,
     List<Long> dependencies,
@@ -64,6 +65,7 @@ record StoredStatus(
         row.getString("note") == null
             ? Optional.empty()
             : Optional.of(new Progress(row.getDouble("fraction"), row.getString("note"))),
+        Optional.ofNullable(row.getString("process")),
         row.getLong("position") == 0
             ? OptionalLong.empty()
             : OptionalLong.of(row.getLong("position")),

@@ -89,12 +89,12 @@ $fn$;
 -- A lane's claimed jobs. Claims are not indexed, but lie at the head of their lane: unless it is to
 -- be thorough, the search ends at the first thousand jobs of which none is claimed.
 CREATE FUNCTION cb_claimed(of_queue text, lane int, thorough boolean)
-RETURNS TABLE (id bigint, due_at timestamptz, type text) LANGUAGE plpgsql STABLE AS $fn$
+RETURNS TABLE (id bigint, due_at timestamptz, type text, owner bigint) LANGUAGE plpgsql STABLE AS $fn$
 DECLARE
   job record;
   unclaimed int := 0;
 BEGIN
-  FOR job IN SELECT j.id, j.due_at, j.type, j.token FROM cb_jobs j
+  FOR job IN SELECT j.id, j.due_at, j.type, j.token, j.owner FROM cb_jobs j
              WHERE queue = of_queue AND priority = lane AND NOT blocked AND j.due_at <= cb_now()
                AND (NOT thorough OR token IS NOT NULL)
              ORDER BY j.due_at, j.id LOOP
@@ -106,6 +106,7 @@ BEGIN
       id := job.id;
       due_at := job.due_at;
       type := job.type;
+      owner := job.owner;
       RETURN NEXT;
     END IF;
   END LOOP;
