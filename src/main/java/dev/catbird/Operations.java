@@ -9,6 +9,7 @@ import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.admin.FilteredJobs;
 import dev.catbird.internal.admin.QueueAdmin;
+import dev.catbird.internal.admin.WorkflowAdmin;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Registry;
@@ -20,6 +21,8 @@ import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.Positions;
+import dev.catbird.internal.store.Processes;
+import dev.catbird.internal.store.Schedules;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.NamedCursor;
@@ -39,6 +42,7 @@ import dev.catbird.job.JobType;
 import dev.catbird.job.Jobs;
 import dev.catbird.job.Limits;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.ProcessStatus;
 import dev.catbird.job.Puller;
 import dev.catbird.job.Queue;
 import dev.catbird.job.QueueStatus;
@@ -46,7 +50,11 @@ import dev.catbird.job.Schedule;
 import dev.catbird.job.ScheduleStatus;
 import dev.catbird.job.Signal;
 import dev.catbird.job.SignalResult;
+import dev.catbird.job.Throughput;
+import dev.catbird.job.WorkflowPage;
+import dev.catbird.job.WorkflowSelection;
 import dev.catbird.job.WorkflowStatus;
+import dev.catbird.job.WorkflowSummary;
 import dev.catbird.stream.Cursor;
 import dev.catbird.stream.CursorStatus;
 import dev.catbird.stream.NewMessage;
@@ -54,16 +62,8 @@ import dev.catbird.stream.Page;
 import dev.catbird.stream.Published;
 import dev.catbird.stream.internal.Patterns;
 import java.lang.reflect.Type;
-import java.time.Instant;
 import java.time.Duration;
-import dev.catbird.internal.admin.WorkflowAdmin;
-import dev.catbird.internal.store.Processes;
-import dev.catbird.internal.store.Schedules;
-import dev.catbird.job.ProcessStatus;
-import dev.catbird.job.Throughput;
-import dev.catbird.job.WorkflowPage;
-import dev.catbird.job.WorkflowSelection;
-import dev.catbird.job.WorkflowSummary;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -227,10 +227,11 @@ public class Operations {
   }
 
   /**
-   * Counts each queue's completed and failed jobs in steps of time, backwards from {@code until}.
+   * Counts each queue's completed jobs, failed jobs and failed attempts in steps of time, backwards
+   * from {@code until}.
    *
-   * @param limit counting stops once it has read this many jobs of one type and state, which bounds
-   *     its cost; the answer says how far back it got
+   * @param limit counting stops once it has read this many jobs of one type and state, or this many
+   *     errors, which bounds its cost; the answer says how far back it got
    */
   public Throughput throughput(Instant from, Instant until, Duration step, int limit) {
     return queues.throughput(from, until, step, limit);

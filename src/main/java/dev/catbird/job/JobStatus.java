@@ -73,5 +73,7 @@ public interface JobStatus {
   Optional<Progress> progress();
 
   /** The process id and host of the runtime that has a {@code RUNNING} job; empty for a puller. */
-  Optional<String> process();
+  default Optional<String> process() {
+    return Optional.empty();
+  }
 }

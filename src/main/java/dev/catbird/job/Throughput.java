@@ -19,6 +19,9 @@ public record Throughput(Instant from, List<Step> steps) {
    * One queue's jobs in one step of time.
    *
    * @param start a whole number of steps after the epoch
+   * @param failed the jobs that ended {@code FAILED}
+   * @param failedAttempts the attempts that failed, whether or not another followed
    */
-  public record Step(String queue, Instant start, long completed, long failed) {}
+  public record Step(
+      String queue, Instant start, long completed, long failed, long failedAttempts) {}
 }

@@ -44,6 +44,7 @@ class OverviewTest extends PullFixture {
     Instant start = catbird().now();
     completed(TEXT.job("early"));
     failed(OTHER.job("early"));
+    catbird().pull(OTHER).fail(running(OTHER.job("retried")), new IllegalStateException("again"));
     db.advanceClock(ofHours(2));
     completed(TEXT.job("late"));
     long last = completed(TEXT.job("last"));
@@ -54,13 +55,14 @@ class OverviewTest extends PullFixture {
     Throughput rest = catbird().throughput(start, cut.from(), ofDays(36_000), 100);
 
     assertThat(whole.from()).isEqualTo(start);
-    assertThat(whole.steps().get(0).start()).isBetween(start.minus(ofHours(1)), end.minus(ofHours(1)));
+    assertThat(whole.steps().get(0).start())
+        .isBetween(start.minus(ofHours(1)), end.minus(ofHours(1)));
     assertThat(whole.steps().stream().mapToLong(Throughput.Step::completed).sum()).isEqualTo(3);
     assertThat(cut.from()).isEqualTo(status(last).endedAt().orElseThrow());
     assertThat(cut.steps())
         .extracting(Throughput.Step::queue, Throughput.Step::completed, Throughput.Step::failed)
         .containsExactly(tuple("main", 1L, 0L));
-    assertThat(rest.steps()).containsExactly(new Throughput.Step("main", Instant.EPOCH, 2, 1));
+    assertThat(rest.steps()).containsExactly(new Throughput.Step("main", Instant.EPOCH, 2, 1, 2));
   }
 
   @Test

@@ -107,11 +107,16 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     Require.between("The limit", limit, 1, BATCH);
     return sessions.run(
         session -> {
-          List<Mark> found = skim ? JobSearch.skim(session, filter, after, limit + 1) : JobSearch.find(session, filter, after, limit + 1, false);
+          List<Mark> found =
+              skim
+                  ? JobSearch.skim(session, filter, after, limit + 1)
+                  : JobSearch.find(session, filter, after, limit + 1, false);
           List<Mark> keys = found.subList(0, Math.min(limit, found.size()));
           Map<Long, JobStatus> byId = new HashMap<>();
           List<Long> ids = keys.stream().map(Mark::id).toList();
-          (skim ? JobStatuses.readBriefly(session, installation.payloads(), ids) : JobStatuses.read(session, installation.payloads(), ids))
+          (skim
+                  ? JobStatuses.readBriefly(session, installation.payloads(), ids)
+                  : JobStatuses.read(session, installation.payloads(), ids))
               .forEach(job -> byId.put(job.id(), job));
           // A job may have moved on between the two statements.
           List<JobStatus> jobs =

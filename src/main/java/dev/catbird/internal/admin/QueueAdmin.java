@@ -6,10 +6,13 @@ import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.client.PullState;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.JobHistory;
+import dev.catbird.internal.store.JobSample;
 import dev.catbird.internal.store.JobSearch;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.QueueFacts;
 import dev.catbird.internal.store.QueueSettings;
+import dev.catbird.internal.store.Schedules;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.job.Count;
@@ -18,19 +21,16 @@ import dev.catbird.job.JobState;
 import dev.catbird.job.Limits;
 import dev.catbird.job.Queue;
 import dev.catbird.job.QueueStatus;
-import dev.catbird.internal.store.JobHistory;
-import dev.catbird.internal.store.JobSample;
-import dev.catbird.internal.store.Schedules;
 import dev.catbird.job.Throughput;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
-import java.util.function.Function;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What operators ask of queues and do to them, on the pool or in their transaction. */
@@ -121,18 +121,26 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
         : JobSearch.count(session, filter, deep, estimate::value);
   }
 
-  private static QueueStatus status(Session session, String name, JobSample sample, Instant recently) {
+  private static QueueStatus status(
+      Session session, String name, JobSample sample, Instant recently) {
     JobFilter all = JobFilter.all().withQueue(name);
     Map<JobState, Count> counts = new EnumMap<>(JobState.class);
     for (JobState state : JobState.values()) {
-      boolean deep = state == JobState.RUNNING && !Objects.requireNonNull(counts.get(JobState.READY)).exact();
-      counts.put(state, count(session, all.withState(state), sample.estimate(name, state, false), deep));
+      boolean deep =
+          state == JobState.RUNNING && !Objects.requireNonNull(counts.get(JobState.READY)).exact();
+      counts.put(
+          state, count(session, all.withState(state), sample.estimate(name, state, false), deep));
     }
     List<JobSearch.Mark> oldest =
         JobSearch.find(session, all.withState(JobState.READY), null, 1, false);
     QueueFacts.Facts facts = QueueFacts.read(session, name);
     Function<JobState, Count> recent =
-        state -> count(session, all.withTimeFrom(recently).withState(state), sample.estimate(name, state, true), false);
+        state ->
+            count(
+                session,
+                all.withTimeFrom(recently).withState(state),
+                sample.estimate(name, state, true),
+                false);
     QueueSettings.Row settings =
         QueueSettings.read(session, name)
             .orElse(new QueueSettings.Row(false, Limits.none(), Limits.none()));

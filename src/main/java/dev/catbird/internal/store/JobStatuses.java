@@ -23,7 +23,7 @@ public final class JobStatuses {
              CASE WHEN j.state = 'WAITING' AND NOT j.waits THEN coalesce(
                (SELECT job_id FROM cb_key_holds WHERE queue = j.queue AND key = j.key),
                (SELECT id FROM cb_jobs WHERE queue = j.queue AND key = j.key AND NOT parked
-                ORDER BY parked, blocked, id LIMIT 1)) END AS turn
+                ORDER BY parked, blocked, coalesce(place, id), id LIMIT 1)) END AS turn
       FROM (
         SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, waits, owner,
                NULL::timestamptz AS ended_at, NULL::json AS output,
@@ -60,7 +60,9 @@ public final class JobStatuses {
       READ.formatted(
           "id = ANY (ARRAY(SELECT id FROM cb_jobs WHERE workflow_id = ? UNION ALL"
               + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?))",
-          "(SELECT cb_workflow_state(?))", "output", 100);
+          "(SELECT cb_workflow_state(?))",
+          "output",
+          100);
 
   private static final String BODY =
       """
@@ -92,7 +94,8 @@ public final class JobStatuses {
     return read(session, BRIEF_BY_IDS, decoder, ids);
   }
 
-  private static List<JobStatus> read(Session session, String sql, Decoder decoder, List<Long> ids) {
+  private static List<JobStatus> read(
+      Session session, String sql, Decoder decoder, List<Long> ids) {
     return session.list(
         sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids), Columns.longs(ids));
   }

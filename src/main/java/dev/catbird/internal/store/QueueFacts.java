@@ -28,7 +28,11 @@ public final class QueueFacts {
   public static Facts read(Session session, String queue) {
     return session.one(
         FACTS,
-        row -> new Facts(Columns.readTime(row, 1), List.of((String[]) row.getArray(2).getArray()), List.of((String[]) row.getArray(3).getArray())),
+        row ->
+            new Facts(
+                Columns.readTime(row, 1),
+                List.of((String[]) row.getArray(2).getArray()),
+                List.of((String[]) row.getArray(3).getArray())),
         queue);
   }
 }

@@ -1,5 +1,8 @@
 -- What operators do to jobs, and how they find them.
 
+-- For counting failed attempts over time. Only an attempt that fails pays for it.
+CREATE INDEX ON cb_job_errors (failed_at);
+
 -- Makes jobs that ended without completing due now, with a full set of attempts, and says how many
 -- it did. One that never got past its wait waits again.
 CREATE FUNCTION cb_retry_jobs(ids bigint[]) RETURNS int LANGUAGE plpgsql AS $fn$
@@ -13,10 +16,10 @@ BEGIN
       RETURNING *, EXISTS (SELECT FROM cb_waits WHERE job_id = id AND NOT satisfied) AS waits)
     INSERT INTO cb_jobs (
         id, message_id, due_at, priority, payload_size, may_have_run, blocked, waits, queue, type,
-        position, workflow_id, key)
+        position, workflow_id, key, place)
     SELECT id, message_id, cb_now(), priority,
            (SELECT octet_length(payload::text) FROM cb_messages m WHERE m.id = r.message_id),
-           NOT waits, key IS NOT NULL OR waits, waits, queue, type, position, workflow_id, key
+           NOT waits, key IS NOT NULL OR waits, waits, queue, type, position, workflow_id, key, place
     FROM r
     RETURNING *
   LOOP
