@@ -5,6 +5,7 @@ import static java.time.Duration.ofMinutes;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import com.sun.net.httpserver.HttpServer;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.job.Backoff;
@@ -25,7 +26,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
-/** A short tour: a transactional enqueue, a retry, and 100,000 jobs. Run {@code mvn -q -Pdemo}. */
+/**
+ * A short tour: a transactional enqueue, a retry, and 100,000 jobs. Run {@code mvn -q -Pdemo}, or
+ * add {@code -Ddashboard} to watch a varied workload in the dashboard instead.
+ */
 public final class Demo {
   record Welcome(String email) {}
 
@@ -51,6 +55,10 @@ public final class Demo {
   }
 
   public static void main(String[] arguments) throws Exception {
+    if (Boolean.getBoolean("dashboard")) {
+      watch();
+      return;
+    }
     // The demo tells of its failed attempt itself, without the stack trace.
     ((Logger) LoggerFactory.getLogger("dev.catbird.jobs")).setLevel(Level.ERROR);
 
@@ -67,6 +75,44 @@ public final class Demo {
       demo.retry();
       demo.drain();
     }
+  }
+
+  private static void watch() throws IOException {
+    // The workload's failures are there to be seen in the dashboard.
+    ((Logger) LoggerFactory.getLogger("dev.catbird")).setLevel(Level.OFF);
+    ((Logger) LoggerFactory.getLogger("dev.catbird.dashboard")).setLevel(Level.WARN);
+    ((Logger) LoggerFactory.getLogger("dev.catbird.http")).setLevel(Level.WARN);
+    try (Database database = Database.open();
+        Catbird catbird = Catbird.builder(database.pool()).withSchema(database.schema()).build()) {
+      catbird.migrate();
+      System.out.printf(
+          "A shop is running in schema %s. Ctrl-C stops it. Open:%n", database.schema());
+      HttpServer server = Monitoring.serve(catbird, 0);
+      // An embedded server is removed whole, by a hook of its own.
+      if (!database.isEmbedded()) {
+        cleanUpOnExit(Thread.currentThread());
+      }
+      try {
+        new Workload(catbird).run();
+      } catch (InterruptedException e) {
+        System.out.println("Stopping.");
+      } finally {
+        server.stop(0);
+      }
+    }
+  }
+
+  private static void cleanUpOnExit(Thread main) {
+    Runnable stop =
+        () -> {
+          main.interrupt();
+          try {
+            main.join();
+          } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+          }
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(stop));
   }
 
   private void enqueueInATransaction() throws SQLException {

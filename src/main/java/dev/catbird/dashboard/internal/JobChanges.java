@@ -1,0 +1,108 @@
+package dev.catbird.dashboard.internal;
+
+import dev.catbird.http.Response;
+import dev.catbird.job.Count;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobState;
+import dev.catbird.job.JobStatus;
+import dev.catbird.job.Jobs;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Changing jobs: those with the given ids or, only if {@code all} is given, every one that the
+ * query's filter matches.
+ */
+final class JobChanges {
+  private static final int MOST_IDS = 200;
+  private static final int EXAMPLES = 10;
+
+  private final Visit visit;
+  private final JobQuery query;
+  private final JobAction action;
+  private final List<Long> ids;
+  private final boolean fromJobPage;
+
+  private JobChanges(Visit visit, Inputs inputs, List<String> ids) {
+    this.visit = visit;
+    this.query = JobQuery.of(visit.query());
+    this.action =
+        inputs
+            .choice("action", JobAction.class)
+            .orElseThrow(() -> Inputs.invalid("action", "given"));
+    if (ids.isEmpty() == inputs.text("all").isEmpty() || ids.size() > MOST_IDS) {
+      throw new Rejection(
+          400, "Select from 1 to " + MOST_IDS + " jobs, or else choose all that match the filter.");
+    }
+    this.ids = ids.stream().map(id -> Inputs.number("id", id)).distinct().toList();
+    this.fromJobPage = this.ids.size() == 1 && inputs.text("single").isPresent();
+  }
+
+  static Response confirm(Visit visit) {
+    visit.requireFullAccess();
+    return new JobChanges(visit, visit.query(), visit.request().queryValues("id"))
+        .confirmation()
+        .render(visit);
+  }
+
+  static Response apply(Visit visit) {
+    JobChanges change = new JobChanges(visit, visit.form(), visit.request().formValues("id"));
+    long changed = change.targets().stream().mapToLong(change.action::apply).sum();
+    boolean gone = change.action == JobAction.DELETE && changed > 0;
+    return change.action.notice().redirect(gone ? change.list() : change.back(), changed);
+  }
+
+  private Confirmation confirmation() {
+    List<Jobs> targets = targets();
+    List<JobStatus> found =
+        targets.stream().flatMap(jobs -> jobs.skim(EXAMPLES).jobs().stream()).toList();
+    Count count =
+        ids.isEmpty() && !targets.isEmpty()
+            ? targets.get(0).count()
+            : new Count(found.size(), true);
+    List<Map.Entry<String, String>> fields = new ArrayList<>();
+    fields.add(Map.entry("action", Text.slug(action)));
+    fields.add(Map.entry("all", ids.isEmpty() ? "1" : ""));
+    fields.add(Map.entry("single", fromJobPage ? "1" : ""));
+    ids.forEach(id -> fields.add(Map.entry("id", id.toString())));
+    Map<String, String> terms = new LinkedHashMap<>(ids.isEmpty() ? query.parameters() : Map.of());
+    terms.remove("order");
+    String jobs = Text.plural(count, "job");
+    String label =
+        action == JobAction.RUN_NOW ? "Run " + jobs + " now" : Text.label(action) + " " + jobs;
+    return new Confirmation(
+        label + "?",
+        action.consequence()
+            + (ids.isEmpty() ? " This covers every job that matches when you confirm." : ""),
+        terms,
+        found.subList(0, Math.min(EXAMPLES, found.size())),
+        new Confirmation.Button(
+            label, action.isDestructive(), query.at(visit.link("/jobs/change")), fields),
+        count.value() > 0 || !count.exact(),
+        back());
+  }
+
+  /** A ticked job that has since left the list's filter is left alone. */
+  private List<Jobs> targets() {
+    JobState[] states =
+        query.filter().states().stream().filter(action.states()::contains).toArray(JobState[]::new);
+    if (states.length == 0) {
+      return List.of();
+    }
+    JobFilter filter = query.filter().withState(states[0], states);
+    return (ids.isEmpty() ? Stream.of(filter) : ids.stream().map(filter::withId))
+        .map(visit.catbird()::jobs)
+        .toList();
+  }
+
+  private Link back() {
+    return fromJobPage ? visit.job(ids.get(0)) : list();
+  }
+
+  private Link list() {
+    return query.at(visit.link("/jobs"));
+  }
+}

@@ -1,0 +1,11 @@
+@import dev.catbird.dashboard.internal.QueuesPage
+@import dev.catbird.dashboard.internal.Visit
+@param Visit v
+@param QueuesPage page
+@template.part.Layout(v = v, section = "queues", title = "Queues", live = v.link("/queues").with("range", page.activity().range()), body = @`
+  <div class="heading">
+    <h1>Queues</h1>
+    @template.part.Ranges(v.link("/queues"), page.activity())
+  </div>
+  <section class="card">@template.part.QueueTable(v, page.queues(), page.activity(), true)</section>
+`)
