@@ -24,11 +24,6 @@ public final class Event {
     return new Event("data: " + lines + "\n\n");
   }
 
-  /** Changes the {@code Last-Event-ID} that a browser reconnects with, and fires nothing there. */
-  public static Event id(String id) {
-    return new Event("\n").withId(id);
-  }
-
   /** Tells a browser how long to wait before it reconnects, and fires nothing there. */
   public static Event retry(Duration delay) {
     return new Event("retry: " + Require.notNegative("The delay", delay).toMillis() + "\n\n");

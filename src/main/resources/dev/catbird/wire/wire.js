@@ -1,0 +1,116 @@
+// Connects htmx to Catbird's wire: elements with data-wire-events or data-wire-poll. Load it after htmx.
+(() => {
+  "use strict";
+
+  const SELECTOR = "[data-wire-events], [data-wire-poll]";
+  const REASONS = { 400: "position", 403: "token", 410: "position" };
+  const connections = new Map();
+
+  class Connection {
+    constructor(element) {
+      this.element = element;
+      this.url = new URL(element.dataset.wireEvents ?? element.dataset.wirePoll, document.baseURI);
+      this.failures = 0;
+      this.stopped = false;
+    }
+
+    start() {
+      this.show("connecting");
+      if (this.element.dataset.wireEvents) {
+        this.listen();
+      } else {
+        this.poll();
+      }
+    }
+
+    stop() {
+      this.stopped = true;
+      this.source?.close();
+      clearTimeout(this.timer);
+    }
+
+    listen() {
+      const source = (this.source = new EventSource(this.url));
+      source.onmessage = (event) => this.receive(event.data, event.lastEventId);
+      source.addEventListener("position", (event) => this.receive("", event.lastEventId));
+      source.addEventListener("gap", () => this.giveUp("position"));
+      source.onerror = async () => {
+        this.show("connecting");
+        // The browser gives up on any status but 200, a proxy's 502 too, and does not say which.
+        if (source.readyState === EventSource.CLOSED) {
+          const response = await fetch(this.url, { method: "HEAD" }).catch(() => null);
+          this.recover(response?.status, () => this.listen());
+        }
+      };
+    }
+
+    async poll() {
+      const response = await fetch(this.url).catch(() => null);
+      // A redirect leads to a login page or the like, not to fragments.
+      const html = response?.ok && !response.redirected ? await response.text().catch(() => null) : null;
+      if (html === null) {
+        this.recover(response?.status, () => this.poll());
+      } else if (!this.stopped) {
+        this.after(Number(this.element.dataset.wireSeconds) || 2, () => this.poll());
+        this.receive(html, response.headers.get("Wire-Position"));
+      }
+    }
+
+    receive(html, position) {
+      this.failures = 0;
+      this.show("live");
+      if (position) {
+        this.url.searchParams.set("after", position);
+      }
+      if (html) {
+        const swapStyle = this.element.dataset.wireSwap ?? "beforeend";
+        htmx.swap(this.element, html, { swapStyle, swapDelay: 0, settleDelay: 0 });
+      }
+    }
+
+    recover(status, again) {
+      if (this.stopped) {
+        return;
+      }
+      if (status in REASONS) {
+        this.giveUp(REASONS[status]);
+      } else {
+        this.show("connecting");
+        this.after(Math.min(30, 2 ** this.failures++) * (0.5 + Math.random()), again);
+      }
+    }
+
+    giveUp(reason) {
+      this.stop();
+      this.show("stale");
+      htmx.trigger(this.element, "wire:stale", { reason });
+    }
+
+    after(seconds, action) {
+      this.timer = setTimeout(action, seconds * 1000);
+    }
+
+    show(state) {
+      this.element.dataset.wireState = state;
+    }
+  }
+
+  function scan() {
+    for (const [element, connection] of connections) {
+      if (!element.isConnected) {
+        connection.stop();
+        connections.delete(element);
+      }
+    }
+    for (const element of document.querySelectorAll(SELECTOR)) {
+      if (!connections.has(element)) {
+        const connection = new Connection(element);
+        connections.set(element, connection);
+        connection.start();
+      }
+    }
+  }
+
+  new MutationObserver(scan).observe(document.documentElement, { childList: true, subtree: true });
+  scan();
+})();
