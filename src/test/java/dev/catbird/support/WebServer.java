@@ -4,16 +4,17 @@ import com.sun.net.httpserver.HttpServer;
 import dev.catbird.http.Handler;
 import dev.catbird.http.JdkAdapter;
 import dev.catbird.http.ServletAdapter;
+import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.catalina.LifecycleException;
-import org.apache.catalina.Wrapper;
 import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.startup.Tomcat;
 
@@ -44,6 +45,18 @@ public final class WebServer implements AutoCloseable {
 
   public static WebServer tomcat(String contextPath, String mapping, Handler handler)
       throws IOException, LifecycleException {
+    return tomcat(
+        contextPath,
+        context -> {
+          var servlet = context.addServlet("handler", new ServletAdapter(handler));
+          servlet.setAsyncSupported(true);
+          servlet.addMapping(mapping);
+        });
+  }
+
+  /** With the servlets and filters that {@code setUp} registers. */
+  public static WebServer tomcat(String contextPath, Consumer<ServletContext> setUp)
+      throws IOException, LifecycleException {
     TOMCAT_LOG.setLevel(Level.WARNING);
     Tomcat tomcat = new Tomcat();
     Path base = Files.createDirectories(Path.of("target", "tomcat"));
@@ -58,9 +71,7 @@ public final class WebServer implements AutoCloseable {
     context.setClearReferencesThreadLocals(false);
     context.setClearReferencesObjectStreamClassCaches(false);
     context.setUnloadDelay(0);
-    Wrapper servlet = Tomcat.addServlet(context, "handler", new ServletAdapter(handler));
-    servlet.setAsyncSupported(true);
-    servlet.addMapping(mapping);
+    context.addServletContainerInitializer((classes, servlets) -> setUp.accept(servlets), null);
     tomcat.start();
     return new WebServer(
         tomcat.getConnector().getLocalPort(),
