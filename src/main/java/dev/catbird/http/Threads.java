@@ -31,6 +31,8 @@ final class Threads {
     return task -> {
       Thread thread = new Thread(null, task, name, 0, false);
       thread.setDaemon(true);
+      // Not that of whichever web application came first, which the thread would keep loaded.
+      thread.setContextClassLoader(Threads.class.getClassLoader());
       return thread;
     };
   }

@@ -25,6 +25,9 @@ public final class WebServer implements AutoCloseable {
   private static final int BACKLOG = 1024;
   private static final Logger TOMCAT_LOG = Logger.getLogger("org.apache");
 
+  // It takes the threads that tests start beside each other for leaks of its web application.
+  private static final Logger LEAK_LOG = Logger.getLogger("org.apache.catalina.loader");
+
   public enum Kind {
     JDK,
     TOMCAT
@@ -58,6 +61,7 @@ public final class WebServer implements AutoCloseable {
   public static WebServer tomcat(String contextPath, Consumer<ServletContext> setUp)
       throws IOException, LifecycleException {
     TOMCAT_LOG.setLevel(Level.WARNING);
+    LEAK_LOG.setLevel(Level.SEVERE);
     Tomcat tomcat = new Tomcat();
     Path base = Files.createDirectories(Path.of("target", "tomcat"));
     tomcat.setBaseDir(base.toAbsolutePath().toString());

@@ -27,7 +27,7 @@ final class Http {
     socket.setReceiveBufferSize(4096);
     socket.setSoTimeout((int) Wait.LIMIT.toMillis());
     socket.connect(server.address());
-    String request = "GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    String request = "GET " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n";
     socket.getOutputStream().write(request.getBytes(StandardCharsets.US_ASCII));
     return socket;
   }

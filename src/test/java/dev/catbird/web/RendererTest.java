@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.catbird.http.Handler;
+import dev.catbird.http.Request;
+import dev.catbird.http.Response;
+import dev.catbird.support.WebServer;
+import java.util.concurrent.CompletableFuture;
 import dev.catbird.stream.Message;
 import dev.catbird.support.WebServer.Kind;
 import dev.catbird.wire.Grant;
@@ -76,7 +81,12 @@ class RendererTest extends WireFixture {
     catbird().publish("note", new int[] {3});
     publish("note", 4, 4);
 
-    assertThat(rendered(PAYLOADS)).isEqualTo("1;2;4;");
+    CompletableFuture<Request> request = new CompletableFuture<>();
+    Handler keep = seen -> Response.empty(request.complete(seen) ? 204 : 409);
+    Http.get(db.closeLater(WebServer.start(Kind.JDK, "", keep)).url("/"));
+
+    assertThat(PAYLOADS.render(request.get(), catbird().readAfter(0, 10).messages()))
+        .isEqualTo("1;2;4;");
     assertThat(db.logs().warnings()).singleElement().asString().contains("position 3");
   }
 
