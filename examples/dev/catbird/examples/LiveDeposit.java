@@ -20,7 +20,6 @@ import dev.catbird.http.Response;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobHandler;
 import dev.catbird.job.SignalResult;
-import dev.catbird.stream.Message;
 import dev.catbird.wire.Fragment;
 import dev.catbird.wire.Grant;
 import dev.catbird.wire.Match;
@@ -95,7 +94,7 @@ public final class LiveDeposit implements AutoCloseable {
     catbird
         .runtime()
         .handle(SUBMITTED, Deposits::submitted)
-        .handle(EXTRACT, shown("extract", "Found 214 pages", job -> {}))
+        .handle(EXTRACT, shown("extract", "214 pages", job -> {}))
         .handle(SCAN, shown("scan", "Clean", this::scan))
         .handle(REVIEW, this::review)
         .handle(PUBLISH, shown("outcome", "Published", job -> {}))
@@ -142,9 +141,8 @@ public final class LiveDeposit implements AutoCloseable {
   }
 
   private static void renderButtons(Match match, Fragment fragment) {
-    Message newest = match.last();
     fragment.replace("div", "buttons");
-    if (newest.payload(Step.class).state().equals("asking")) {
+    if (match.last().payload(Step.class).state().equals("asking")) {
       for (String label : List.of("Approve", "Reject")) {
         fragment.element("button").attribute("name", "choice").attribute("value", label);
         fragment.text(label).end();

@@ -52,35 +52,39 @@ final class WireClients implements Measure {
   public List<Row> run(Arena arena) throws Exception {
     Schema schema = arena.server().schema();
     return List.of(
-        row(schema, WebServer.Kind.JDK, "the JDK's server"),
-        row(schema, WebServer.Kind.TOMCAT, "Tomcat"));
+        row(schema, WebServer.Kind.JDK, "the JDK's server", HEAP_MEBIBYTES),
+        // Tomcat's own buffers do not fit the target. The larger heap shows by how much.
+        row(schema, WebServer.Kind.TOMCAT, "Tomcat", 4 * HEAP_MEBIBYTES));
   }
 
-  private static Row row(Schema schema, WebServer.Kind kind, String server) throws Exception {
+  private static Row row(Schema schema, WebServer.Kind kind, String server, int heap)
+      throws Exception {
     String title = "%d event streams on %s".formatted(MANY, server);
-    String target =
-        String.format(Locale.ROOT, "%d MiB heap, at most %.2f", HEAP_MEBIBYTES, TARGET);
+    String target = String.format(Locale.ROOT, "%d MiB heap, at most %.2f", HEAP_MEBIBYTES, TARGET);
     Progress.log("%s", title);
     Map<String, String> cells = new LinkedHashMap<>();
     try {
-      Cost many = cost(schema, kind, MANY);
-      Cost few = cost(schema, kind, FEW);
+      Cost many = cost(schema, kind, MANY, heap);
+      Cost few = cost(schema, kind, FEW, heap);
       cells.put(Row.CATBIRD, many.toString());
       cells.put(Row.REFERENCE, few.toString());
       double ratio = (double) many.queries() / few.queries();
       String described = String.format(Locale.ROOT, "%.2f of %d clients", ratio, FEW);
-      return new Row(title, cells, described, target, Row.verdict(ratio <= TARGET), List.of());
+      boolean met = ratio <= TARGET && heap <= HEAP_MEBIBYTES;
+      List<String> notes = List.of("run in a heap of " + heap + " MiB");
+      return new Row(title, cells, described, target, Row.verdict(met), notes);
     } catch (IOException e) {
       cells.put(Row.CATBIRD, "failed");
       return new Row(title, cells, "", target, Row.verdict(false), List.of(e.getMessage()));
     }
   }
 
-  private static Cost cost(Schema schema, WebServer.Kind kind, int count) throws Exception {
+  private static Cost cost(Schema schema, WebServer.Kind kind, int count, int heap)
+      throws Exception {
     schema.empty();
     try (HikariDataSource pool = schema.address().openPool(1);
         Catbird catbird = CatbirdLibrary.migrated(pool, schema.name());
-        WireProcess server = new WireProcess(schema, kind, HEAP_MEBIBYTES);
+        WireProcess server = new WireProcess(schema, kind, heap);
         Wire issuer = Wire.create(catbird, WireProcess.RENDERER, server.secret())) {
       HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
       catbird.publish("page.all", 0);
@@ -106,7 +110,8 @@ final class WireClients implements Measure {
     }
   }
 
-  private static void await(WireProcess server, List<WireClient> clients, Predicate<WireClient> done)
+  private static void await(
+      WireProcess server, List<WireClient> clients, Predicate<WireClient> done)
       throws IOException, InterruptedException {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (true) {

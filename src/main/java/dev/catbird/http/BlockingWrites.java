@@ -22,6 +22,9 @@ final class BlockingWrites {
   private static final int MAX_STUCK = 128;
   private static final Duration STUCK_AFTER = Duration.ofMillis(10);
 
+  /** A write that merely waits for a core, or for the collector, is not to cost its client. */
+  private static final Duration ABORT_AFTER = Duration.ofMillis(250);
+
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
           THREADS,
@@ -70,7 +73,7 @@ final class BlockingWrites {
             .sorted(Comparator.comparingLong(write -> write.since() - now))
             .toList();
     // Twice as many, so that a crowd that stalls together is passed in a few rounds.
-    int threads = THREADS + Math.min(2 * stuck.size(), MAX_STUCK + MAX_STUCK / 2);
+    int threads = THREADS + Math.min(2 * stuck.size(), 2 * MAX_STUCK);
     // The maximum is what ends spare threads while there is work for them.
     if (threads > pool.getCorePoolSize()) {
       pool.setMaximumPoolSize(threads);
@@ -79,7 +82,10 @@ final class BlockingWrites {
       pool.setCorePoolSize(threads);
       pool.setMaximumPoolSize(threads);
     }
-    stuck.stream().limit(Math.max(0, stuck.size() - MAX_STUCK)).forEach(w -> w.abort().run());
+    stuck.stream()
+        .limit(Math.max(0, stuck.size() - MAX_STUCK))
+        .filter(write -> now - write.since() > ABORT_AFTER.toNanos())
+        .forEach(write -> write.abort().run());
     synchronized (this) {
       if (unfinished == 0 && stuck.isEmpty() && watch != null) {
         watch.cancel(false);

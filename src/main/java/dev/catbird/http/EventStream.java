@@ -20,8 +20,11 @@ public final class EventStream implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EventStream.class);
   private static final int MAX_WAITING_BYTES = 1 << 20;
 
-  /** Small enough that a client on a slow line is seen to make progress. */
-  private static final int SLICE_BYTES = 4096;
+  /**
+   * Small enough that a client on a slow line is seen to make progress, and that a slice with its
+   * framing fits the 4 KiB that the JDK's server would otherwise double for each connection.
+   */
+  private static final int SLICE_BYTES = 4000;
 
   private final Outlet outlet;
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();

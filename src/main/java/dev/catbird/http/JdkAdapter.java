@@ -27,7 +27,8 @@ public final class JdkAdapter {
 
   /**
    * Serves a path and all below it. Give the server an executor: without one, it handles one
-   * request at a time.
+   * request at a time. To serve event streams on JDK 17, set {@code sun.net.httpserver.maxRspTime}:
+   * that server otherwise never forgets the connection of a client that has gone.
    *
    * @param path such as "/" or "/ops/jobs", not percent-encoded
    * @return the context, on which filters and an authenticator can be set

@@ -65,8 +65,8 @@ final class JdkOutlet implements EventStream.Outlet {
       OutputStream out = exchange.getResponseBody();
       for (ByteBuffer slice = stream.nextSlice(); slice != null; slice = stream.nextSlice()) {
         out.write(slice.array(), slice.arrayOffset(), slice.remaining());
+        out.flush();
       }
-      out.flush();
       return true;
     } catch (IOException e) {
       return false;

@@ -99,7 +99,9 @@ final class CatchUp implements AutoCloseable {
     throw Gap.expired(after);
   }
 
-  /** Starts at a round position, so that the read also serves those who are a little further back. */
+  /**
+   * Starts at a round position, so that the read also serves those who are a little further back.
+   */
   private Page shared(long after, Grant grant) {
     long from = Math.max(prunedThrough, after - after % Window.PAGE_MESSAGES);
     while (true) {

@@ -81,10 +81,7 @@ final class Client {
   private void read() {
     if (stream.isOpen()) {
       var unused =
-          shared
-              .feed()
-              .read(position, grant)
-              .whenCompleteAsync(this::receive, shared.threads());
+          shared.feed().read(position, grant).whenCompleteAsync(this::receive, shared.threads());
     }
   }
 

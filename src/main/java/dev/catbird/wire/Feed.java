@@ -13,8 +13,7 @@ final class Feed implements AutoCloseable {
   private final Tail tail;
   private final CatchUp catchUp;
 
-  Feed(Catbird catbird, String[] patterns) {
-    Outage outage = new Outage();
+  Feed(Catbird catbird, String[] patterns, Outage outage) {
     this.tail = new Tail(catbird, patterns, window, outage);
     this.catchUp = new CatchUp(catbird, patterns, window, outage);
   }

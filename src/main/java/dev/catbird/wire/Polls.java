@@ -84,7 +84,7 @@ final class Polls {
     return Response.text(410, gap.reason());
   }
 
-  private static Response unavailable() {
+  static Response unavailable() {
     return Response.text(503, "The stream cannot be read just now. Try again.");
   }
 }

@@ -57,7 +57,8 @@ public final class Renderer {
       for (Route route : routes) {
         if (route.pattern().matches(topic)) {
           Group group = new Group(route, route.pattern().bind(topic));
-          List<Message> matched = Objects.requireNonNullElse(groups.remove(group), new ArrayList<>());
+          List<Message> matched =
+              Objects.requireNonNullElse(groups.remove(group), new ArrayList<>());
           matched.add(message);
           groups.put(group, matched);
         }

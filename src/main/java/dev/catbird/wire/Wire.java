@@ -1,6 +1,7 @@
 package dev.catbird.wire;
 
 import dev.catbird.Catbird;
+import dev.catbird.error.DatabaseException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.http.Handler;
 import dev.catbird.http.Request;
@@ -27,6 +28,7 @@ public final class Wire implements Handler, AutoCloseable {
   private final Clock clock;
   private final Duration tokenLifetime;
   private final Tokens tokens;
+  private final Outage outage = new Outage();
   private final Feed feed;
   private final Polls polls;
   private final Clients clients;
@@ -37,7 +39,7 @@ public final class Wire implements Handler, AutoCloseable {
     this.clock = builder.clock;
     this.tokenLifetime = builder.tokenLifetime;
     this.tokens = new Tokens(builder.secrets, clock);
-    this.feed = new Feed(catbird, builder.renderer.patterns());
+    this.feed = new Feed(catbird, builder.renderer.patterns(), outage);
     this.polls = new Polls(catbird, feed, builder.renderer);
     this.clients =
         new Clients(feed, builder.renderer, clock, builder.heartbeat, builder.maxClients);
@@ -176,7 +178,12 @@ public final class Wire implements Handler, AutoCloseable {
     if (text.isPresent() && !POSITION.matcher(text.get()).matches()) {
       return Response.text(400, "\"after\" and Last-Event-ID are positions: numbers from 0.");
     }
-    return serve.apply(text.stream().mapToLong(Long::parseLong).findFirst());
+    try {
+      return serve.apply(text.stream().mapToLong(Long::parseLong).findFirst());
+    } catch (DatabaseException e) {
+      outage.failed(e);
+      return Polls.unavailable();
+    }
   }
 
   private static Response script() throws IOException {

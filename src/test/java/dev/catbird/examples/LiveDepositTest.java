@@ -26,24 +26,24 @@ class LiveDepositTest extends DatabaseFixture {
     assertThat(browser.texts("li span")).containsOnly("Waiting");
 
     first.startWorkers();
-    awaitSteps("Found 214 pages", "Clean", "Your decision", "Waiting");
+    awaitSteps("214 pages", "Clean", "Your decision", "Waiting");
     browser.screenshot("deposit-review");
     browser.find("button[value=Approve]").click();
-    awaitSteps("Found 214 pages", "Clean", "Approved", "Published");
+    awaitSteps("214 pages", "Clean", "Approved", "Published");
     assertThat(browser.texts("button")).isEmpty();
     assertThat(catbird().awaitWorkflow(approved, Wait.LIMIT).state()).isEqualTo(JobState.COMPLETED);
     assertThat(browser.errors()).isEmpty();
 
     // The workflow ends while the page has no server, and the page is not loaded again.
     long rejected = deposit(first);
-    awaitSteps("Found 214 pages", "Clean", "Your decision", "Waiting");
+    awaitSteps("214 pages", "Clean", "Your decision", "Waiting");
     browser.driver().executeScript("document.querySelector('main').id = 'same'");
     first.close();
     awaitState("connecting");
     catbird().signal(rejected, Deposits.DECISION, new Decision(false));
     catbird().awaitWorkflow(rejected, Wait.LIMIT);
     LiveDeposit second = start(SECRET, port);
-    awaitSteps("Found 214 pages", "Clean", "Rejected", "Archived");
+    awaitSteps("214 pages", "Clean", "Rejected", "Archived");
     assertThat(browser.texts("#same")).hasSize(1);
     browser.preferDark(true);
     browser.resize(375, 600);
@@ -53,7 +53,7 @@ class LiveDepositTest extends DatabaseFixture {
     second.close();
     start("another secret, of 32 bytes or more".getBytes(), port);
     Wait.until(() -> browser.texts("#same").isEmpty());
-    awaitSteps("Found 214 pages", "Clean", "Rejected", "Archived");
+    awaitSteps("214 pages", "Clean", "Rejected", "Archived");
   }
 
   private LiveDeposit start(byte[] secret, int port) throws Exception {

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
+import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer.Kind;
 import dev.catbird.wire.Grant;
 import dev.catbird.wire.Renderer;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,8 +41,8 @@ class CrowdTest extends WireFixture {
 
     for (int after = 0; after < CLIENTS; after++) {
       listeners.get(after).awaitHtml(numbers(after + 1, CLIENTS + 1));
-      assertThat(Http.get(url("poll", NOTES) + "&after=" + after).statusCode()).isEqualTo(200);
     }
+    assertThat(Http.get(url("poll", NOTES) + "&after=0").body()).isEqualTo(numbers(1, CLIENTS + 1));
     assertThat(wire.clientCount()).isEqualTo(CLIENTS);
     assertThat(loans.get()).isBetween(1, CLIENTS / 5);
   }
@@ -49,8 +51,14 @@ class CrowdTest extends WireFixture {
   void clientsShareHtmlUnlessItsHandlerAskedForTheRequest() throws Exception {
     AtomicInteger calls = new AtomicInteger();
     Renderer renderer =
-        Renderer.of("note.all", (match, out) -> { calls.incrementAndGet(); out.text("all;"); })
-            .with("note.each", (match, out) -> out.text(match.request().query("who").orElseThrow()));
+        Renderer.of(
+                "note.all",
+                (match, out) -> {
+                  calls.incrementAndGet();
+                  out.text("all;");
+                })
+            .with(
+                "note.each", (match, out) -> out.text(match.request().query("who").orElseThrow()));
     serve(Kind.JDK, builder(catbird(), renderer));
     List<Listener> listeners =
         IntStream.range(0, 50)
@@ -80,6 +88,27 @@ class CrowdTest extends WireFixture {
 
     live.awaitHtml(numbers(1, 8));
     listen(NOTES, 0).awaitHtml(numbers(1, 8));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void clientsThatReadNothingAreDroppedWhileOthersGetEverything(Kind kind) throws Exception {
+    String padding = " ".repeat(8 << 20);
+    Renderer padded = PAYLOADS.with("note.large", (match, out) -> out.raw(padding));
+    serve(kind, builder(catbird(), padded).withHeartbeat(Duration.ofMillis(500)));
+    for (int i = 0; i < 6; i++) {
+      db.closeLater(Http.stall(server, path("events", NOTES) + "&after=0"));
+    }
+    Listener healthy = listen(Grant.of("note.small"), 0);
+    Wait.until(() -> wire.clientCount() == 7);
+
+    publish("note.large", 1, 1);
+    publish("note.small", 1, 2);
+
+    healthy.awaitHtml("1;2;");
+    Wait.until(() -> wire.clientCount() == 1);
+    publish("note.small", 3, 3);
+    healthy.awaitHtml("1;2;3;");
   }
 
   /** Leaves out the sequencer, which polls by the clock however many clients there are. */

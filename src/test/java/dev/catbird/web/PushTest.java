@@ -143,6 +143,7 @@ class PushTest extends WireFixture {
     proxy.cut();
     publish("note", 2, 3);
     assertThat(Http.get(url("poll", NOTES) + "&after=0").statusCode()).isEqualTo(503);
+    assertThat(Http.get(url("poll", NOTES.withCursor("tray"))).statusCode()).isEqualTo(503);
     proxy.restore();
 
     listener.awaitHtml("2;3;");

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.catbird.http.Handler;
 import dev.catbird.http.Request;
 import dev.catbird.http.Response;
-import dev.catbird.support.WebServer;
-import java.util.concurrent.CompletableFuture;
 import dev.catbird.stream.Message;
+import dev.catbird.support.WebServer;
 import dev.catbird.support.WebServer.Kind;
 import dev.catbird.wire.Grant;
 import dev.catbird.wire.Renderer;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,7 +30,8 @@ class RendererTest extends WireFixture {
                 (match, out) ->
                     out.text(match.variable("id"))
                         .text(match.messages().stream().map(Message::position).toList()))
-            .with("record.{kind}.{id}", (match, out) -> out.text(" " + match.variable("kind") + " "));
+            .with(
+                "record.{kind}.{id}", (match, out) -> out.text(" " + match.variable("kind") + " "));
 
     assertThat(rendered(renderer)).isEqualTo("2[2] work  person 1[1, 4]");
   }

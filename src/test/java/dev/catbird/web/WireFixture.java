@@ -64,7 +64,9 @@ abstract class WireFixture extends DatabaseFixture {
   void publish(String topic, int first, int last) {
     catbird()
         .publishAll(
-            IntStream.rangeClosed(first, last).mapToObj(n -> NewMessage.of(topic, "" + n)).toList());
+            IntStream.rangeClosed(first, last)
+                .mapToObj(n -> NewMessage.of(topic, "" + n))
+                .toList());
   }
 
   static String numbers(int first, int last) {
