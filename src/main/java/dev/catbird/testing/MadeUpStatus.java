@@ -103,6 +103,11 @@ record MadeUpStatus(
   }
 
   @Override
+  public Optional<String> process() {
+    return Optional.empty();
+  }
+
+  @Override
   public String toString() {
     return "Made-up job %d of type \"%s\": %s".formatted(id, type, state);
   }
