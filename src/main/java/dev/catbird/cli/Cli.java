@@ -15,6 +15,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -81,11 +82,16 @@ final class Cli {
         .registerConverter(Duration.class, converter(Times::duration))
         .registerConverter(Instant.class, converter(Times::instant))
         .setParameterExceptionHandler((e, args) -> misused(e))
-        .setExecutionExceptionHandler((e, command, parsed) -> failed(e));
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e, parsed));
   }
 
   private Map<String, Supplier<Object>> commands() {
     Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
+    commands.put("setup", () -> new SetupCommand(host));
+    commands.put("run", () -> new RunCommand(host));
+    commands.put("validate-config", () -> new ValidateConfigCommand(host));
+    commands.put("dead-letters", () -> new DeadLettersCommand(host));
+    commands.put("remove-publisher", () -> new RemovePublisherCommand(host));
     commands.put("migrate", () -> new MigrateCommand(host));
     commands.put("queues", () -> new QueuesCommand(host));
     commands.put("jobs", () -> new JobsCommand(host));
@@ -95,6 +101,7 @@ final class Cli {
     commands.put("tail", () -> new TailCommand(host));
     commands.put("cursors", () -> new CursorsCommand(host));
     commands.put("schedules", () -> new SchedulesCommand(host));
+    commands.put("dashboard", () -> new DashboardCommand(host));
     commands.put("version", () -> new VersionCommand(host));
     return commands;
   }
@@ -112,7 +119,7 @@ final class Cli {
   private int misused(ParameterException e) {
     CommandLine command = e.getCommandLine();
     host.note("catbird: " + e.getMessage());
-    if (command.getParent() == null && !(e instanceof UnmatchedArgumentException)) {
+    if (!command.getSubcommands().isEmpty() && e.getClass() == ParameterException.class) {
       command.usage(host.terminal().err());
     } else {
       UnmatchedArgumentException.printSuggestions(e, host.terminal().err());
@@ -121,8 +128,10 @@ final class Cli {
     return Exit.USAGE.code();
   }
 
-  private int failed(Exception e) {
-    return report(Failure.of(e).orElseGet(() -> unforeseen(e)));
+  private int failed(Exception e, ParseResult parsed) {
+    boolean relay =
+        parsed.asCommandLineList().stream().anyMatch(c -> c.getCommand() instanceof RelayCommand);
+    return report(Failure.of(e, relay).orElseGet(() -> unforeseen(e)));
   }
 
   private static Failure unforeseen(Exception e) {

@@ -27,7 +27,7 @@ final class CursorsCommand extends OperatorCommand implements Runnable {
             .column("PATTERNS", CursorStatus::patterns)
             .column("HOLDER", CursorStatus::holder)
             .column("FAILURES", CursorStatus::failures)
-            .column("ERROR", cursor -> cursor.error().flatMap(text -> text.lines().findFirst()));
+            .column("ERROR", cursor -> cursor.error().map(JobViews::gist));
     connect(catbird -> results.list("cursors", catbird.cursors(), table, CursorsCommand::fields));
   }
 
@@ -74,7 +74,11 @@ final class CursorsCommand extends OperatorCommand implements Runnable {
               host,
               "delete cursor \"%s\", now at position %d, from %s"
                   .formatted(name, find(catbird, name).position(), place()));
-          results.changed("Cursor", name, "deleted", catbird.deleteCursor(name));
+          try {
+            results.changed("Cursor", name, "deleted", catbird.deleteCursor(name));
+          } catch (IllegalStateException held) {
+            throw new Failure(Exit.REFUSED, String.valueOf(held.getMessage()));
+          }
         });
   }
 

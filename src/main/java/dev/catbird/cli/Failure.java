@@ -21,12 +21,16 @@ final class Failure extends RuntimeException {
     return exit;
   }
 
-  /** The library's errors in the command line's terms; empty for one that nobody foresaw. */
-  static Optional<Failure> of(Exception e) {
+  /**
+   * The library's errors in the command line's terms; empty for one that nobody foresaw.
+   *
+   * @param relay whether the command took its settings from a relay's file
+   */
+  static Optional<Failure> of(Exception e, boolean relay) {
     if (e instanceof Failure failure) {
       return Optional.of(failure);
     }
-    return exitFor(e).map(exit -> new Failure(exit, reword(String.valueOf(e.getMessage()))));
+    return exitFor(e).map(exit -> new Failure(exit, reword(String.valueOf(e.getMessage()), relay)));
   }
 
   private static Optional<Exit> exitFor(Exception e) {
@@ -47,18 +51,17 @@ final class Failure extends RuntimeException {
     if (e instanceof IllegalArgumentException) {
       return Optional.of(Exit.USAGE);
     }
-    if (e instanceof IllegalStateException) {
-      return Optional.of(Exit.REFUSED);
-    }
+
     return e instanceof CatbirdException ? Optional.of(Exit.FAILED) : Optional.empty();
   }
 
   // The library names Java calls as the fix.
-  private static String reword(String message) {
+  private static String reword(String message, boolean relay) {
     return message
-        .replace("catbird.migrate()", "\"catbird migrate\"")
+        .replace("catbird.migrate()", relay ? "\"catbird setup\"" : "\"catbird migrate\"")
+        .replace(", or call Relay.setup()", "")
         .replaceAll("catbird\\.migrateDownTo\\((\\d+)\\)", "\"catbird migrate down --to $1\"")
         .replace("forceMigrateDownTo", "--force")
-        .replace("withSchema", "--schema");
+        .replace("withSchema", relay ? "the key \"schema\"" : "--schema");
   }
 }

@@ -7,7 +7,7 @@ import dev.catbird.job.Jobs;
 enum JobChange {
   RETRY("retry", "Retrying", "Retried"),
   CANCEL("cancel", "Cancelling", "Cancelled"),
-  PURGE("remove for good", "Purging", "Purged");
+  PURGE("permanently remove", "Purging", "Purged");
 
   final String verb;
   final String doing;

@@ -22,7 +22,9 @@ final class JobViews {
         .column("STATE", JobStatus::state)
         .column("ATTEMPTS", JobStatus::attempts)
         .column("ENDED OR DUE", job -> job.endedAt().orElse(job.dueAt()))
-        .column("DETAIL", job -> job.waitsFor().isEmpty() ? lastError(job) : waits(job));
+        .column(
+            "DETAIL",
+            job -> job.waitsFor().isEmpty() ? lastError(job).map(JobViews::gist) : waits(job));
   }
 
   static Fields fields(JobStatus job) {
@@ -71,7 +73,12 @@ final class JobViews {
     results.print(lines, fields.with("errors", errors));
   }
 
-  static Optional<String> lastError(JobStatus job) {
+  /** An error's first line without its class's package, which would fill a column. */
+  static String gist(String error) {
+    return error.lines().findFirst().orElse("").replaceFirst("^[a-z][a-z0-9_.]*\\.(?=[A-Z])", "");
+  }
+
+  private static Optional<String> lastError(JobStatus job) {
     return job.errors().stream().reduce((earlier, later) -> later).map(JobError::summary);
   }
 

@@ -19,7 +19,6 @@ import picocli.CommandLine.Parameters;
 @Command(description = "List, show, retry, cancel or purge jobs.")
 final class JobsCommand extends OperatorCommand {
   private static final int PAGE = 1000;
-  private static final int MOST_LISTED = 100_000;
 
   JobsCommand(Host host) {
     super(host);
@@ -28,16 +27,9 @@ final class JobsCommand extends OperatorCommand {
   @Command(description = "List jobs, newest first.")
   void list(
       @Mixin JobFilterOptions options,
-      @Option(
-              names = "--limit",
-              paramLabel = "N",
-              defaultValue = "50",
-              description = "At most this many, up to 100000. Default: 50.")
-          int limit,
+      @Mixin LimitOption most,
       @Option(names = "--oldest-first", description = "Reverse the order.") boolean oldestFirst) {
-    if (limit < 1 || limit > MOST_LISTED) {
-      throw new Failure(Exit.USAGE, "--limit must be from 1 to " + MOST_LISTED + ".");
-    }
+    int limit = most.value();
     JobFilter filter = oldestFirst ? options.filter() : options.filter().withNewestFirst();
     connect(
         catbird -> {
@@ -140,9 +132,7 @@ final class JobsCommand extends OperatorCommand {
   }
 
   private void report(JobChange change, long changed) {
-    results.print(
-        change.done + " " + Results.count(changed, "job") + ".",
-        new Fields().with("changed", changed));
+    results.counted(change.done, changed, "job");
   }
 
   private static JobStatus status(Catbird catbird, long id) {

@@ -37,6 +37,10 @@ record Logback(Secrets secrets) implements Logging {
     context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(convert(others));
     context.getLogger("dev.catbird").setLevel(convert(level));
+    if (level == Level.INFO || level == Level.WARN) {
+      // It warns twice a second of a broker that is down, which the failed attempts tell as well.
+      context.getLogger("org.apache.kafka.clients.NetworkClient").setLevel(convert(Level.ERROR));
+    }
   }
 
   private static ch.qos.logback.classic.Level convert(Level level) {

@@ -7,7 +7,6 @@ import dev.catbird.Catbird;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.ds.PGSimpleDataSource;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -65,7 +64,7 @@ abstract class OperatorCommand {
 
   /** A Catbird for the calls that connect to nothing. */
   final Catbird offline() {
-    return Catbird.builder(new PGSimpleDataSource()).withSchema(schema()).build();
+    return Catbird.builder(Server.none()).withSchema(schema()).build();
   }
 
   private Server server() {

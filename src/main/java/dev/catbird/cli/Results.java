@@ -48,6 +48,11 @@ final class Results {
         new Fields().with("name", name).with("changed", changed));
   }
 
+  /** Reports how many were changed: "Purged 3 jobs." */
+  void counted(String done, long changed, String noun) {
+    print(done + " " + count(changed, noun) + ".", new Fields().with("changed", changed));
+  }
+
   /** Flushes, and says whether anybody still reads. */
   boolean isRead() {
     return !out.checkError();

@@ -7,8 +7,10 @@ import java.net.UnknownHostException;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** A PostgreSQL server that a URL names. Its text form has no credentials. */
 final class Server {
@@ -34,6 +36,11 @@ final class Server {
                 PGProperty.PG_DBNAME.getOrDefault(parts),
                 PGProperty.PG_HOST.getOrDefault(parts),
                 PGProperty.PG_PORT.getOrDefault(parts));
+  }
+
+  /** Stands in where the library asks for a data source and connects to nothing. */
+  static DataSource none() {
+    return new PGSimpleDataSource();
   }
 
   String jdbcUrl() {

@@ -22,7 +22,12 @@ final class Stop {
     return requested.getCount() == 0;
   }
 
-  void await() throws InterruptedException {
-    requested.await();
+  /** Returns on the request, or on an interrupt, which counts as one. */
+  void await() {
+    try {
+      requested.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

@@ -63,6 +63,8 @@ final class TailCommand extends OperatorCommand implements Runnable {
     String[] topics = patterns.toArray(String[]::new);
     long position = start(catbird);
     if (!noFollow) {
+      // Has a bad pattern or position refused before anything is announced.
+      catbird.readAfter(position, 1, topics);
       host.note("Following the stream after position " + position + ".");
     }
     long left = limit;

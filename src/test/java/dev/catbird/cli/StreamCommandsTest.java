@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.stream.Cursor;
 import dev.catbird.stream.NewMessage;
+import dev.catbird.stream.Subscription;
+import dev.catbird.support.Wait;
 import java.io.IOException;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
@@ -44,6 +46,14 @@ class StreamCommandsTest extends OperatorFixture {
         .contains("absent.json", "no such file");
     shell.piping("1".repeat((8 << 20) + 1));
     assertThat(run("publish", "a", "--file=-").failed(Exit.USAGE)).contains("8 MiB");
+  }
+
+  @Test
+  void subscriptionThatARuntimeHoldsIsNotDeleted() {
+    db.start(db.catbird().runtime().consume(Subscription.fromOldest("live", "#"), messages -> {}));
+    Wait.until(() -> db.catbird().cursors().stream().anyMatch(c -> c.holder().isPresent()));
+
+    assertThat(run("cursors", "delete", "live", "--yes").failed(Exit.REFUSED)).contains("live");
   }
 
   @Test
