@@ -1,5 +1,6 @@
 package dev.catbird.cli;
 
+
 /** The exit codes, which scripts rely on. */
 enum Exit {
   OK(0, "Done."),

@@ -1,5 +1,6 @@
 package dev.catbird.cli;
 
+
 /** Sets up the process's log. */
 interface Logging {
   enum Level {

@@ -1,7 +1,5 @@
 package dev.catbird.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.catbird.RuntimeHealth;
 import dev.catbird.http.Request;
 import dev.catbird.http.Response;
@@ -16,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Serves a relay's metrics and health, if the configuration names a port. */
 final class Monitor implements AutoCloseable {

@@ -1,7 +1,5 @@
 package dev.catbird.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -13,8 +11,9 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** Holds docs/cli.md to the commands, options, keys and exit codes that exist. */
 class ReferenceTest {
