@@ -23,7 +23,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <flyway.version>13.13.0</flyway.version>
     <jte.version>3.2.5</jte.version>
-    <kafka.version>4.4.0</kafka.version>
+    <kafka.version>4.3.2</kafka.version>
     <spring-boot.version>3.5.16</spring-boot.version>
     <slf4j.version>2.0.20</slf4j.version>
     <postgres.binaries.version>18.4.0</postgres.binaries.version>
@@ -301,13 +301,6 @@
           <artifactId>log4j-slf4j-impl</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <version>${kafka.version}</version>
-      <classifier>test</classifier>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>

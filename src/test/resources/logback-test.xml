@@ -10,7 +10,13 @@
   <logger name="com.zaxxer.hikari" level="ERROR"/>
   <logger name="org.flywaydb" level="ERROR"/>
 
+  <!-- Tests have rows refused, and brokers stopped, on purpose. -->
   <logger name="org.hibernate" level="OFF"/>
+  <logger name="kafka" level="OFF"/>
+  <logger name="org.apache.kafka" level="OFF"/>
+  <logger name="state.change.logger" level="OFF"/>
+  <logger name="io.debezium" level="ERROR"/>
+
   <root level="WARN">
     <appender-ref ref="console"/>
   </root>

@@ -26,7 +26,8 @@ public final class Benchmark {
           new Listing(),
           new RelayBacklog(),
           new RelayLatency(),
-          new RelayMemory());
+          new RelayMemory(),
+          new ObservedDrain());
 
   private static final List<Contender> PEERS =
       List.of(

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -46,6 +47,7 @@ public final class KafkaPublisher implements BatchPublisher {
   /** How long a topic's partitions are waited for, during which the call's other events wait. */
   private static final int METADATA_MILLIS = 2000;
 
+  private static final Pattern TOPIC = Pattern.compile("[A-Za-z0-9._-]{1,249}");
   private static final Future<?> FOUND = CompletableFuture.completedFuture(true);
 
   private final Destination topic;
@@ -64,7 +66,7 @@ public final class KafkaPublisher implements BatchPublisher {
    */
   public static KafkaPublisher to(String bootstrapServers, String topic) {
     Destination destination = new Destination(topic);
-    if (!destination.with("x").matches("[A-Za-z0-9._-]{1,249}")) {
+    if (!TOPIC.matcher(destination.with("x")).matches()) {
       throw new IllegalArgumentException(
           "The topic \"%s\" may have only letters, digits, dots, hyphens, underscores and {aggregate_type}."
               .formatted(topic));
@@ -167,6 +169,10 @@ public final class KafkaPublisher implements BatchPublisher {
   }
 
   private static Future<?> find(Producer<byte[], byte[]> producer, String topic) {
+    if (!TOPIC.matcher(topic).matches()) {
+      return CompletableFuture.failedFuture(
+          new InvalidTopicException("The aggregate's type cannot be part of a topic's name."));
+    }
     try {
       producer.partitionsFor(topic);
       return FOUND;
