@@ -44,6 +44,7 @@ module dev.catbird {
 
   exports dev.catbird;
   exports dev.catbird.codec;
+  exports dev.catbird.dashboard;
   exports dev.catbird.error;
   exports dev.catbird.http;
   exports dev.catbird.job;

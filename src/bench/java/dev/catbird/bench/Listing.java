@@ -21,9 +21,8 @@ import java.util.stream.Stream;
 /** Whether counts, and the first page of a list, stay quick with a hundred times the jobs. */
 final class Listing implements Measure {
   // Three copies at least, so that a scaled run has a page of each kind of job.
-  private static final int FEW =
-      Math.max(3 * JobMix.COMMON_JOBS, Options.scaled(50) * JobMix.COMMON_JOBS);
-  private static final int MANY = Options.scaled(5_000) * JobMix.COMMON_JOBS;
+  static final int FEW = Math.max(3 * JobMix.COMMON_JOBS, Options.scaled(50) * JobMix.COMMON_JOBS);
+  static final int MANY = Options.scaled(5_000) * JobMix.COMMON_JOBS;
   private static final int PAGE = 50;
   private static final Duration TRIAL = Duration.ofMillis(40);
   private static final double TARGET = 3;
@@ -31,7 +30,7 @@ final class Listing implements Measure {
   private static final String OF_FEW = "the time with %d jobs".formatted(FEW);
   private static final String OF_MANY = "the time with %d jobs".formatted(MANY);
 
-  private record Store(Catbird catbird, Map<String, JobFilter> lists) {
+  record Store(Catbird catbird, Map<String, JobFilter> lists) {
     void firstPage(String list) {
       int found = catbird.jobs(lists.get(list)).list(PAGE).jobs().size();
       if (found != PAGE) {
@@ -40,7 +39,7 @@ final class Listing implements Measure {
     }
   }
 
-  private record Timing(String name, Map<String, Series> results) {
+  record Timing(String name, Map<String, Series> results) {
     double ratio() {
       return Series.median(results.get(OF_MANY).ratiosTo(results.get(OF_FEW)));
     }
@@ -93,7 +92,7 @@ final class Listing implements Measure {
     }
   }
 
-  private static Store fill(Schema schema, Catbird catbird, int jobs) throws SQLException {
+  static Store fill(Schema schema, Catbird catbird, int jobs) throws SQLException {
     Progress.log("storing %d jobs", jobs);
     JobMix mix = new JobMix(catbird);
     mix.addCommon();
@@ -134,7 +133,7 @@ final class Listing implements Measure {
     return lists;
   }
 
-  private static Timing time(Arena arena, String name, Store few, Store many, Consumer<Store> call)
+  static Timing time(Arena arena, String name, Store few, Store many, Consumer<Store> call)
       throws Exception {
     Progress.log("%s", name);
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();

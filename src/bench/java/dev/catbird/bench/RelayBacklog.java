@@ -5,6 +5,7 @@ import dev.catbird.relay.Publisher;
 import dev.catbird.relay.RedisPublisher;
 import dev.catbird.support.KafkaBroker;
 import dev.catbird.support.RedisServer;
+import dev.catbird.support.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -112,6 +113,7 @@ final class RelayBacklog implements Measure {
       @Override
       public Publisher open(String topic) throws Exception {
         admin.createTopics(List.of(new NewTopic(topic, PARTITIONS, (short) 1))).all().get();
+        Wait.until(() -> admin.listTopics().names().get().contains(topic));
         // Answers once the partitions have their leader.
         count(topic);
         return KafkaPublisher.to(broker.servers(), topic);

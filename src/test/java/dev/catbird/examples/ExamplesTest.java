@@ -79,6 +79,14 @@ class ExamplesTest {
         .containsExactly("nightly ticks at 02:30", "total 2000", "paused: [nightly]");
   }
 
+  @Test
+  void relayingDeliversAndResendsADeadLetter() throws InterruptedException {
+    assertThat(output(Relaying.class))
+        .filteredOn(line -> !line.startsWith("dev.catbird.error"))
+        .containsExactly(
+            "order.created {\"total\": 100}", "dead: order.refunded", "order.refunded {}");
+  }
+
   private static List<String> output(Class<?> example) throws InterruptedException {
     try (ChildJvm child = ChildJvm.start(example)) {
       assertThat(child.awaitExit()).as(() -> String.join("\n", child.lines())).isZero();
