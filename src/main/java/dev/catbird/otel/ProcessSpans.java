@@ -13,9 +13,9 @@ import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.Scope;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -99,12 +99,16 @@ final class ProcessSpans implements JobInterceptor {
   private static void process(
       SpanBuilder builder, Context parent, Consumer<Span> describe, Chain chain) throws Exception {
     Span span = builder.setParent(parent).startSpan();
-    Scope scope = parent.with(span).makeCurrent();
-    try (scope) {
+    try {
       if (span.isRecording()) {
         describe.accept(span);
       }
-      chain.proceed();
+      Callable<Boolean> call =
+          () -> {
+            chain.proceed();
+            return true;
+          };
+      parent.with(span).wrap(call).call();
     } catch (Redirect e) {
       // To snooze or discard is no error. A retry at a given time has one as its cause.
       if (e.getCause() != null) {

@@ -23,6 +23,7 @@ record Propagation(TextMapPropagator propagator) implements TextMapGetter<Map<St
   }
 
   @Override
+  @SuppressWarnings("deprecation") // It is abstract in the versions that frameworks still bring.
   public Iterable<String> keys(Map<String, String> headers) {
     return headers.keySet();
   }

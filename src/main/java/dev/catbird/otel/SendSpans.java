@@ -10,7 +10,6 @@ import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
-import io.opentelemetry.context.Scope;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,9 +60,8 @@ record SendSpans(Tracer tracer, Propagation propagation) implements SendIntercep
 
   private static <A> List<A> send(
       Span span, Supplier<List<A>> proceed, ToLongFunction<A> id, Predicate<A> duplicate) {
-    Scope scope = span.makeCurrent();
-    try (scope) {
-      List<A> answers = proceed.get();
+    try {
+      List<A> answers = Context.current().with(span).wrapSupplier(proceed).get();
       if (span.isRecording()) {
         span.setAttribute(Conventions.DUPLICATES, answers.stream().filter(duplicate).count());
         if (answers.size() == 1) {
