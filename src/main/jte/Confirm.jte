@@ -2,7 +2,7 @@
 @import dev.catbird.dashboard.internal.Visit
 @param Visit v
 @param Confirmation page
-@template.part.Layout(v = v, section = "", title = page.question(), body = @`
+@template.part.Layout(v = v, section = page.section(), title = page.question(), body = @`
   <form class="card dialog" method="post" action="${page.button().target()}">
     <div class="body">
       <h1>${page.possible() ? page.question() : "Nothing to change"}</h1>

@@ -4,7 +4,7 @@
 @import dev.catbird.dashboard.internal.Visit
 @param Visit v
 @param OverviewPage page
-@template.part.Layout(v = v, section = "overview", title = "Overview", live = v.link("/").with("range", page.activity().range()), body = @`
+@template.part.Layout(v = v, section = "overview", title = "Overview", live = v.link("/").with("range", page.activity().range()), every = page.activity().isCounting() ? 2 : 5, body = @`
   <div class="heading">
     <h1>Overview</h1>
     @template.part.Ranges(v.link("/"), page.activity())

@@ -6,7 +6,7 @@
 !{var queue = page.queue();}
 !{var limits = queue.limits();}
 !{var jobs = v.link("/jobs").with("queue", queue.name());}
-@template.part.Layout(v = v, section = "queues", title = queue.name(), live = v.queue(queue.name()).with("range", page.activity().range()), body = @`
+@template.part.Layout(v = v, section = "queues", title = queue.name(), live = v.queue(queue.name()).with("range", page.activity().range()), every = page.activity().isCounting() ? 2 : 5, body = @`
   <div class="heading">
     <h1><a href="${v.link("/queues")}">Queues</a> ${queue.name()} @template.part.QueueState(queue)</h1>
     @template.part.Ranges(v.queue(queue.name()), page.activity())

@@ -2,7 +2,7 @@
 @import dev.catbird.dashboard.internal.Visit
 @param Visit v
 @param QueuesPage page
-@template.part.Layout(v = v, section = "queues", title = "Queues", live = v.link("/queues").with("range", page.activity().range()), body = @`
+@template.part.Layout(v = v, section = "queues", title = "Queues", live = v.link("/queues").with("range", page.activity().range()), every = page.activity().isCounting() ? 2 : 5, body = @`
   <div class="heading">
     <h1>Queues</h1>
     @template.part.Ranges(v.link("/queues"), page.activity())

@@ -22,19 +22,21 @@
     @endif
   </div>
   @for(String signal : workflow.awaitedSignals().stream().limit(10).toList())
-    <form class="notice waiting signal" method="post" action="${v.link("/workflows/" + workflow.id() + "/signal")}">
+    <div class="notice waiting signal">
       <p>
         Waiting for signal <b>${signal}</b>.
         @if(page.deadline(signal).isPresent())
-          It goes on without it @template.part.Time(v, page.deadline(signal).get()).
+          Its deadline is @template.part.Time(v, page.deadline(signal).get()).
         @endif
       </p>
       @if(v.canChange())
-        <input type="hidden" name="name" value="${signal}">
-        <input name="value" placeholder="Its value, as JSON" aria-label="The signal's value, as JSON" autocomplete="off" required>
-        <button>Send</button>
+        <form class="inline" method="post" action="${v.link("/workflows/" + workflow.id() + "/signal")}">
+          <input type="hidden" name="name" value="${signal}">
+          <input name="value" placeholder="Its value, as JSON" aria-label="The signal's value, as JSON" autocomplete="off" required>
+          <button>Send</button>
+        </form>
       @endif
-    </form>
+    </div>
   @endfor
   <section class="card">
     <header>

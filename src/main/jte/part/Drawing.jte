@@ -26,7 +26,7 @@
           <text class="type" x="14" y="23">${Text.clip(job.type(), 22)}</text>
           <circle cx="17" cy="37" r="3"/>
           <text class="state" x="26" y="41">${Text.label(state)}</text>
-          <text x="${Graph.BOX_WIDTH - 14}" y="41" text-anchor="end">${vertex.isGroup() ? Text.compact(vertex.counts().of(state)) + " of " + Text.compact(vertex.counts().total()) : "#" + job.id()}</text>
+          <text x="${Graph.BOX_WIDTH - 14}" y="41" text-anchor="end">${vertex.isGroup() ? Text.compact(vertex.counts().total()) + " jobs" : "#" + job.id()}</text>
           @if(vertex.isGroup())
             @template.part.Meter(vertex.counts(), 14, 52, "" + (Graph.BOX_WIDTH - 28))
           @elseif(!waits.isEmpty())

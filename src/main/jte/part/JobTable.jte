@@ -32,7 +32,7 @@
         @elseif(job.state() == JobState.RUNNING && job.progress().isPresent())
           <small class="line"><progress value="${job.progress().get().fraction()}"></progress> ${v.redaction().note(job)}</small>
         @elseif(job.state() != JobState.COMPLETED && !job.errors().isEmpty())
-          <small class="line ${job.state() == JobState.FAILED ? "failed toned" : ""}">${Text.headline(v.redaction().error(job.type(), job.errors().get(job.errors().size() - 1).text()))}</small>
+          <small class="line">${Text.headline(v.redaction().error(job.type(), job.errors().get(job.errors().size() - 1).text()))}</small>
         @endif
       </td>
       <td>@template.part.State(job.state())</td>

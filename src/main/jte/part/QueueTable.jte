@@ -16,7 +16,7 @@
 @else
   !{var states = List.of(JobState.READY, JobState.RUNNING, JobState.SCHEDULED, JobState.WAITING, JobState.FAILED);}
   !{var narrow = Set.of(JobState.READY, JobState.FAILED);}
-  <table>
+  <table class="queues">
     <thead>
     <tr>
       <th>Queue</th>

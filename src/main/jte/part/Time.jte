@@ -4,8 +4,4 @@
 @param Visit v
 @param Instant time
 @param boolean full = false
-@if(full)
-  <time datetime="${time.toString()}">${Text.time(time)}</time> <small>${v.relative(time)}</small>
-@else
-  <time datetime="${time.toString()}" title="${Text.time(time)}">${v.relative(time)}</time>
-@endif
+<time datetime="${time.toString()}" title="${full ? null : Text.time(time)}">${full ? Text.time(time) : v.relative(time)}@if(full) <small>${v.relative(time)}</small>@endif</time>

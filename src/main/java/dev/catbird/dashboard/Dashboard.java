@@ -27,7 +27,7 @@ public final class Dashboard implements Handler {
   }
 
   /**
-   * @throws IllegalArgumentException without a rule: there is no default
+   * @throws NullPointerException without a rule: there is no default
    */
   public static Builder builder(Catbird catbird, AccessRule rule) {
     return new Builder(

@@ -41,6 +41,11 @@ public record Activity(Range range, List<Step> steps) {
     return new Activity(range, steps.stream().map(step -> step.of(queue)).toList());
   }
 
+  /** Whether some steps have yet to be counted. */
+  public boolean isCounting() {
+    return !steps.stream().allMatch(Step::counted);
+  }
+
   public Chart throughput() {
     return Chart.of(this, List.of(new Chart.Measure("completed", "completed", Tally::completed)));
   }

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -21,6 +22,8 @@ final class Assets {
   private static final Map<String, String> TYPES =
       Map.of("css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
 
+  private static @Nullable Assets loaded;
+
   private final Map<String, String> files =
       Map.of(
           "dashboard.css", read(OWN + "dashboard.css"),
@@ -29,6 +32,16 @@ final class Assets {
           "htmx.js", htmx());
 
   private final String version = Integer.toHexString(files.hashCode());
+
+  private Assets() {}
+
+  /** Not in a static initializer, which would bury the error for a missing WebJar. */
+  static synchronized Assets load() {
+    if (loaded == null) {
+      loaded = new Assets();
+    }
+    return loaded;
+  }
 
   String path(String name) {
     return "/assets/" + version + "/" + name;

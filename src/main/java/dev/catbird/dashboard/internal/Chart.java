@@ -53,7 +53,7 @@ public record Chart(
         IntStream.range(0, TIME_LABELS)
             .mapToObj(i -> clock.format(steps.get(i * between + between / 2).start()))
             .toList(),
-        !steps.stream().allMatch(Activity.Step::counted));
+        activity.isCounting());
   }
 
   public int width() {

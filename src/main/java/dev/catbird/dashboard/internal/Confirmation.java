@@ -14,6 +14,7 @@ import java.util.Map;
  * @param possible false if there is nothing to change
  */
 public record Confirmation(
+    String section,
     String question,
     String consequence,
     Map<String, String> terms,

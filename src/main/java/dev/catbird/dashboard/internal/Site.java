@@ -26,7 +26,7 @@ public final class Site {
   private final String title;
   private final Redactor redactor;
   private final Readings readings;
-  private final Assets assets = new Assets();
+  private final Assets assets = Assets.load();
 
   public Site(Catbird catbird, AccessRule rule, String title, Redactor redactor) {
     this.rule = rule;
