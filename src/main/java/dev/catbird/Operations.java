@@ -28,7 +28,7 @@ import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.NamedCursor;
 import dev.catbird.internal.stream.Publisher;
 import dev.catbird.internal.stream.Reader;
-import dev.catbird.internal.worker.Attempt;
+import dev.catbird.internal.worker.Completable;
 import dev.catbird.internal.worker.JobPuller;
 import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.Enqueued;
@@ -142,7 +142,7 @@ public class Operations {
    * @throws IllegalStateException outside a transaction of yours
    */
   public void complete(Job<?> job) {
-    if (!(Require.present("The job", job) instanceof Attempt<?> attempt)) {
+    if (!(Require.present("The job", job) instanceof Completable attempt)) {
       throw new IllegalArgumentException(
           "Only a job that a runtime gave a handler can be completed.");
     }

@@ -1,5 +1,6 @@
 package dev.catbird.bench;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import dev.catbird.dashboard.Access;
 import dev.catbird.dashboard.Dashboard;
@@ -13,11 +14,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
-import com.zaxxer.hikari.HikariDataSource;
-import java.util.concurrent.Future;
 
 /** Whether ten open dashboards slow the drain down. Each asks again as often as its page says. */
 final class DashboardLoad implements Measure {
@@ -55,8 +55,11 @@ final class DashboardLoad implements Measure {
     Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
     String title = "drain %d jobs with %d dashboards open".formatted(JOBS, PAGES.size());
     List<String> notes =
-        List.of("%d pages were served during a drain".formatted(shown.get() / (arena.rounds().count() + 1)));
-    return List.of(Row.against(title, Unit.PER_SECOND, results, WATCHED, Drain.PLAIN, TARGET, notes));
+        List.of(
+            "%d pages were served during a drain"
+                .formatted(shown.get() / (arena.rounds().count() + 1)));
+    return List.of(
+        Row.against(title, Unit.PER_SECOND, results, WATCHED, Drain.PLAIN, TARGET, notes));
   }
 
   private static double rate(Arena arena, AtomicLong shown) throws Exception {
@@ -91,7 +94,9 @@ final class DashboardLoad implements Measure {
       throws IOException, InterruptedException {
     long seconds;
     do {
-      seconds = Long.parseLong(INTERVAL.matcher(site.get(page)).results().findFirst().orElseThrow().group(1));
+      seconds =
+          Long.parseLong(
+              INTERVAL.matcher(site.get(page)).results().findFirst().orElseThrow().group(1));
       served.incrementAndGet();
     } while (!drained.await(seconds, TimeUnit.SECONDS));
     return null;

@@ -1,5 +1,9 @@
 package dev.catbird.bench;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.catbird.Catbird;
+import dev.catbird.bench.Listing.Store;
+import dev.catbird.bench.Listing.Timing;
 import dev.catbird.dashboard.Access;
 import dev.catbird.dashboard.Dashboard;
 import dev.catbird.http.Request;
@@ -14,13 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import com.zaxxer.hikari.HikariDataSource;
-import dev.catbird.bench.Listing.Store;
-import dev.catbird.bench.Listing.Timing;
 
 /**
- * Whether the dashboard's pages stay quick with a hundred times the jobs: for its first visitor, who
- * finds nothing cached, and for later ones. The time is the handler's, without the network's.
+ * Whether the dashboard's pages stay quick with a hundred times the jobs: for its first visitor,
+ * who finds nothing cached, and for later ones. The time is the handler's, without the network's.
  */
 final class DashboardPages implements Measure {
   @Override
@@ -30,20 +31,39 @@ final class DashboardPages implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    return Listing.withStores(arena, (few, many) -> measure(arena, few, many));
+    try (Schema small = arena.server().newSchema("few");
+        Schema large = arena.server().newSchema("many");
+        HikariDataSource smallPool = small.address().openPool(8);
+        HikariDataSource largePool = large.address().openPool(8);
+        Catbird ofSmall = CatbirdLibrary.migrated(smallPool, small.name());
+        Catbird ofLarge = CatbirdLibrary.migrated(largePool, large.name())) {
+      return measure(
+          arena,
+          Listing.fill(small, ofSmall, Listing.FEW),
+          Listing.fill(large, ofLarge, Listing.MANY));
+    }
   }
 
   private static List<Row> measure(Arena arena, Store few, Store many) throws Exception {
+    arena.server().checkpoint();
     Map<Store, Map<String, Request>> requests = Map.of(few, requests(few), many, requests(many));
     Map<Store, Dashboard> kept = Map.of(few, dashboard(few), many, dashboard(many));
     List<Timing> first = new ArrayList<>();
     List<Timing> later = new ArrayList<>();
     for (String page : requests.get(few).keySet()) {
       first.add(
-          Listing.time(arena, "first visit to " + page, few, many,
+          Listing.time(
+              arena,
+              "first visit to " + page,
+              few,
+              many,
               store -> show(dashboard(store), requests.get(store).get(page))));
       later.add(
-          Listing.time(arena, "later visit to " + page, few, many,
+          Listing.time(
+              arena,
+              "later visit to " + page,
+              few,
+              many,
               store -> show(kept.get(store), requests.get(store).get(page))));
     }
     return List.of(worst(first), worst(later));
@@ -52,7 +72,9 @@ final class DashboardPages implements Measure {
   private static Row worst(List<Timing> timings) {
     timings.sort(Comparator.comparingDouble(Timing::ratio).reversed());
     Stream<String> others = timings.stream().skip(1).map(Timing::note);
-    return timings.get(0).row(Stream.concat(Stream.of("the worst ratio of all pages"), others).toList());
+    return timings
+        .get(0)
+        .row(Stream.concat(Stream.of("the worst ratio of all pages"), others).toList());
   }
 
   private static Dashboard dashboard(Store store) {
@@ -91,7 +113,8 @@ final class DashboardPages implements Measure {
                 "/subscriptions",
                 "/stream",
                 "/processes"));
-    EnumSet.range(JobState.WAITING, JobState.FAILED).forEach(state -> pages.add("/jobs?state=" + state));
+    EnumSet.range(JobState.WAITING, JobState.FAILED)
+        .forEach(state -> pages.add("/jobs?state=" + state));
     Map<String, Request> requests = new LinkedHashMap<>();
     AtomicReference<Request> last = new AtomicReference<>();
     try (LocalSite site =

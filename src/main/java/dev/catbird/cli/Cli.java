@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static picocli.CommandLine.ScopeType.INHERIT;
+
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
@@ -9,14 +11,13 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
-import picocli.CommandLine;
-import static picocli.CommandLine.ScopeType.INHERIT;
 
 /** Parses the arguments, runs the command, and turns its outcome into an exit code. */
 final class Cli {

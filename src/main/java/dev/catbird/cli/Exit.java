@@ -1,6 +1,5 @@
 package dev.catbird.cli;
 
-
 /** The exit codes, which scripts rely on. */
 enum Exit {
   OK(0, "Done."),

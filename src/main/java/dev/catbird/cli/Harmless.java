@@ -1,11 +1,12 @@
 package dev.catbird.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.catbird.codec.JsonCodec;
 import dev.catbird.error.CodecException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 /** Spells out the characters that would steer a terminal, or reorder the text around them. */
 final class Harmless {

@@ -1,6 +1,5 @@
 package dev.catbird.cli;
 
-
 /** Sets up the process's log. */
 interface Logging {
   enum Level {

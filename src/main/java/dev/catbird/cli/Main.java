@@ -1,11 +1,12 @@
 package dev.catbird.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.concurrent.CompletableFuture;
 import java.util.logging.LogManager;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The command line's entry point. */
 public final class Main {

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.catbird.RuntimeHealth;
 import dev.catbird.http.Request;
 import dev.catbird.http.Response;
@@ -14,7 +16,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Serves a relay's metrics and health, if the configuration names a port. */
 final class Monitor implements AutoCloseable {

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static picocli.CommandLine.ScopeType.INHERIT;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import java.util.Objects;
@@ -7,7 +9,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import static picocli.CommandLine.ScopeType.INHERIT;
 
 /** A command on the installation that {@code --url} and {@code --schema} name. */
 abstract class OperatorCommand {

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static picocli.CommandLine.ScopeType.INHERIT;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.relay.Relay;
 import java.nio.file.Path;
@@ -7,7 +9,6 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import static picocli.CommandLine.ScopeType.INHERIT;
 
 /** A command on the relay that {@code --config} describes. */
 abstract class RelayCommand {

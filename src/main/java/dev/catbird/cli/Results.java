@@ -1,12 +1,13 @@
 package dev.catbird.cli;
 
+import static picocli.CommandLine.ScopeType.INHERIT;
+
 import dev.catbird.job.Count;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import picocli.CommandLine.Option;
-import static picocli.CommandLine.ScopeType.INHERIT;
 
 /** Prints a command's result on standard output, for people or as JSON. */
 final class Results {

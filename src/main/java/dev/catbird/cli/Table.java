@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.catbird.codec.Json;
 import dev.catbird.job.Count;
 import java.time.Duration;
@@ -15,7 +17,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
 
 /** Columns for people to read. A long cell is cut; {@code --json} has it whole. */
 final class Table<T> {

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.catbird.Catbird;
 import dev.catbird.codec.Json;
 import dev.catbird.stream.Message;
@@ -12,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import static java.util.stream.Collectors.joining;
 
 @Command(description = "Print the stream's messages as they come, one a line.")
 final class TailCommand extends OperatorCommand implements Runnable {

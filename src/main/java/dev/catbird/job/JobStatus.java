@@ -73,7 +73,5 @@ public interface JobStatus {
   Optional<Progress> progress();
 
   /** The process id and host of the runtime that has a {@code RUNNING} job; empty for a puller. */
-  default Optional<String> process() {
-    return Optional.empty();
-  }
+  Optional<String> process();
 }

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.support.Wait;
 import java.io.IOException;
@@ -10,7 +12,6 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CdcAndGrafanaTest {
   private static final Pattern SELECTOR = Pattern.compile("\\b((?:catbird|jvm)_\\w+)(\\{[^}]*})?");

@@ -1,9 +1,10 @@
 package dev.catbird.cli;
 
-import org.junit.jupiter.api.Test;
-import org.postgresql.Driver;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import org.junit.jupiter.api.Test;
+import org.postgresql.Driver;
 
 class JdbcUrlTest {
   @Test

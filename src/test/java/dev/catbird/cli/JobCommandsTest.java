@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.codec.Json;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
@@ -17,7 +19,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class JobCommandsTest extends OperatorFixture {
   @Test

@@ -1,8 +1,9 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.job.JobState;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class MigrateCommandTest extends OperatorFixture {
   @Test

@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -11,9 +13,8 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine;
-import static org.assertj.core.api.Assertions.assertThat;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** Holds docs/cli.md to the commands, options, keys and exit codes that exist. */
 class ReferenceTest {

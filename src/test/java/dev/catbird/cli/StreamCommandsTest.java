@@ -1,5 +1,7 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.stream.Cursor;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Subscription;
@@ -7,7 +9,6 @@ import dev.catbird.support.Wait;
 import java.io.IOException;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class StreamCommandsTest extends OperatorFixture {
   @Test

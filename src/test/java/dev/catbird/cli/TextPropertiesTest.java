@@ -1,12 +1,13 @@
 package dev.catbird.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.time.Duration;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TextPropertiesTest {
   @Property(tries = 200)

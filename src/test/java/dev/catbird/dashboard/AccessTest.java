@@ -1,5 +1,9 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
+
+import dev.catbird.examples.Monitoring;
 import dev.catbird.job.Schedule;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -7,10 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatNullPointerException;
-
-import dev.catbird.examples.Monitoring;
 
 class AccessTest extends DashboardFixture {
   private static final String PAUSE = "/queue/pause?name=main";
@@ -65,7 +65,9 @@ class AccessTest extends DashboardFixture {
           {"Origin", "null"},
           {"Origin", own + "0"}
         }) {
-      assertThat(post(PAUSE, "", headers).statusCode()).as(List.of(headers)::toString).isEqualTo(403);
+      assertThat(post(PAUSE, "", headers).statusCode())
+          .as(List.of(headers)::toString)
+          .isEqualTo(403);
     }
     assertThat(catbird().queueStatus(QUEUE).isPaused()).isFalse();
 

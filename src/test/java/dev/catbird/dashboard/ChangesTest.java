@@ -1,21 +1,21 @@
 package dev.catbird.dashboard;
 
+import static dev.catbird.job.JobState.CANCELLED;
+import static dev.catbird.job.JobState.COMPLETED;
+import static dev.catbird.job.JobState.FAILED;
+import static dev.catbird.job.JobState.READY;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.job.Limits;
 import dev.catbird.job.Queue;
 import dev.catbird.job.Schedule;
+import dev.catbird.support.Wait;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.catbird.job.JobState.CANCELLED;
-import static dev.catbird.job.JobState.COMPLETED;
-import static dev.catbird.job.JobState.FAILED;
-import static dev.catbird.job.JobState.READY;
-
-import dev.catbird.support.Wait;
 
 class ChangesTest extends DashboardFixture {
   @BeforeEach
@@ -46,7 +46,8 @@ class ChangesTest extends DashboardFixture {
     assertThat(post("/jobs/change", "action=cancel", "Sec-Fetch-Site", "same-origin").statusCode())
         .isEqualTo(400);
     assertThat(change("/jobs/change", "action=cancel&id=" + ticked)).contains("Cancelled 1 job.");
-    assertThat(change("/jobs/change", "action=cancel&id=" + ticked)).contains("Nothing was changed");
+    assertThat(change("/jobs/change", "action=cancel&id=" + ticked))
+        .contains("Nothing was changed");
     assertThat(Stream.of(ticked, spared).map(this::state)).containsExactly(CANCELLED, READY);
   }
 
@@ -71,8 +72,10 @@ class ChangesTest extends DashboardFixture {
     assertThat(change("/queue/resume?name=main", "")).doesNotContain(">Paused<");
     assertThat(change("/queue/limits?name=main", "concurrency=&per-key=2&rate=5&period=0.5"))
         .contains("2 per key, 5 per 500ms");
-    for (String form : List.of("concurrency=0", "rate=5", "rate=5&period=0", "per-key=9999999999")) {
-      assertThat(post("/queue/limits?name=main", form, "Sec-Fetch-Site", "same-origin").statusCode())
+    for (String form :
+        List.of("concurrency=0", "rate=5", "rate=5&period=0", "per-key=9999999999")) {
+      assertThat(
+              post("/queue/limits?name=main", form, "Sec-Fetch-Site", "same-origin").statusCode())
           .as(form)
           .isEqualTo(400);
     }

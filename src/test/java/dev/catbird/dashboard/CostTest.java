@@ -1,17 +1,18 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.Catbird;
 import dev.catbird.support.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.sql.Connection;
-import java.sql.SQLException;
-import org.assertj.core.api.SoftAssertions;
 
 /** Counts the rows that pages read, in a transaction that the dashboard's reads join. */
 class CostTest extends DashboardFixture {
@@ -62,7 +63,9 @@ class CostTest extends DashboardFixture {
             Catbird.builder(db.pool())
                 .withSchema(db.schema())
                 .withCurrentTransaction(
-                    () -> Optional.of(tx).filter(c -> !Thread.currentThread().getName().endsWith("history")))
+                    () ->
+                        Optional.of(tx)
+                            .filter(c -> !Thread.currentThread().getName().endsWith("history")))
                 .build());
     serve(request -> dashboard.get().handle(request));
   }

@@ -1,8 +1,11 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.job.JobState;
 import dev.catbird.job.Schedule;
 import dev.catbird.support.Browser;
+import dev.catbird.support.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +13,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.catbird.support.Wait;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.interactions.Actions;
 
@@ -54,9 +55,19 @@ class DashboardBrowserTest extends DashboardFixture {
     browser.find("#theme").click();
     browser.resize(360, 700);
     for (String path :
-        List.of("/", "/queue?name=main", "/jobs", "/jobs/" + spared, "/workflows/" + workflow, "/schedules", "/stream")) {
+        List.of(
+            "/",
+            "/queue?name=main",
+            "/jobs",
+            "/jobs/" + spared,
+            "/workflows/" + workflow,
+            "/schedules",
+            "/stream")) {
       open(path);
-      assertThat(browser.driver().executeScript("return document.documentElement.scrollWidth <= innerWidth"))
+      assertThat(
+              browser
+                  .driver()
+                  .executeScript("return document.documentElement.scrollWidth <= innerWidth"))
           .as("%s fits", path)
           .isEqualTo(true);
     }
@@ -92,6 +103,14 @@ class DashboardBrowserTest extends DashboardFixture {
         .driver()
         .executeCdpCommand(
             "Network.emulateNetworkConditions",
-            Map.of("offline", offline, "latency", 0, "downloadThroughput", -1, "uploadThroughput", -1));
+            Map.of(
+                "offline",
+                offline,
+                "latency",
+                0,
+                "downloadThroughput",
+                -1,
+                "uploadThroughput",
+                -1));
   }
 }

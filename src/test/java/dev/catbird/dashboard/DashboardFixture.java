@@ -1,5 +1,7 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.codec.Json;
 import dev.catbird.http.Handler;
 import dev.catbird.job.JobGraph;
@@ -7,6 +9,7 @@ import dev.catbird.job.JobType;
 import dev.catbird.job.Signal;
 import dev.catbird.support.PullFixture;
 import dev.catbird.support.WebServer;
+import dev.catbird.support.WebServer.Kind;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -22,8 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.catbird.support.WebServer.Kind;
 
 /** A dashboard on a real server, and a client that follows no redirect. */
 abstract class DashboardFixture extends PullFixture {

@@ -1,5 +1,7 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.codec.Json;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobGraph;
@@ -10,6 +12,7 @@ import dev.catbird.job.Signal;
 import dev.catbird.stream.Cursor;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Subscription;
+import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -22,8 +25,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.catbird.support.Wait;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -47,7 +48,8 @@ class PagesTest extends DashboardFixture {
     job.reportProgress(0.5, MARKUP);
     catbird().pull(type).fail(job, new IllegalStateException(MARKUP));
     enqueue(type.job(MARKUP).withOrderingKey(MARKUP));
-    enqueue(QUEUE.jobType("asks", String.class).withSignal(Signal.named(MARKUP, String.class)).job(""));
+    enqueue(
+        QUEUE.jobType("asks", String.class).withSignal(Signal.named(MARKUP, String.class)).job(""));
     catbird().saveSchedule(Schedule.cron(MARKUP, "0 3 * * *", ZoneOffset.UTC, type.job(MARKUP)));
     catbird().publish(NewMessage.of("a.<xmp>", MARKUP).withKey(MARKUP).withHeader(MARKUP, MARKUP));
     Cursor cursor = catbird().cursor(MARKUP);
@@ -135,7 +137,8 @@ class PagesTest extends DashboardFixture {
 
     assertThat(page("/jobs?state=ready&type=text")).contains("Search the whole backlog");
     assertThat(listed("/jobs?state=ready&type=text&deep=1")).containsExactly(deep);
-    String next = matches("rel=\"next\" href=\"" + MOUNT + "([^\"]*)", page("/jobs?state=ready")).get(0);
+    String next =
+        matches("rel=\"next\" href=\"" + MOUNT + "([^\"]*)", page("/jobs?state=ready")).get(0);
     assertThat(listed(next.replace("&amp;", "&"))).hasSize(50).startsWith(51L);
   }
 
@@ -200,7 +203,9 @@ class PagesTest extends DashboardFixture {
     String html = page("/workflows/" + id);
 
     assertThat(boxes(html)).containsExactly("text", "other", "review");
-    assertThat(matches("class=\"(edge [^\"]*)", html)).hasSize(2).containsOnly("edge pending arrow");
+    assertThat(matches("class=\"(edge [^\"]*)", html))
+        .hasSize(2)
+        .containsOnly("edge pending arrow");
     assertThat(html).contains("waits for 2 jobs and signal approval");
     assertThat(target(get("/workflows/" + (id + 1)))).isEqualTo("/workflows/" + id);
   }
@@ -253,7 +258,10 @@ class PagesTest extends DashboardFixture {
 
     assertThat(seen)
         .isEqualTo(
-            IntStream.rangeClosed(1, 3000).filter(i -> topics.get(i - 1).equals("a.x")).boxed().toList());
+            IntStream.rangeClosed(1, 3000)
+                .filter(i -> topics.get(i - 1).equals("a.x"))
+                .boxed()
+                .toList());
   }
 
   @Test

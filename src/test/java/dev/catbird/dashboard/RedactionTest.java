@@ -1,5 +1,7 @@
 package dev.catbird.dashboard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.catbird.codec.Json;
 import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.Job;
@@ -10,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RedactionTest extends DashboardFixture {
   private static final String SECRET = "hunter2";
@@ -36,13 +37,18 @@ class RedactionTest extends DashboardFixture {
             .filter(page -> page.getValue().contains(SECRET))
             .map(Map.Entry::getKey)
             .toList();
-    assertThat(showing).contains("/stream", "/stream/1", "/stream/1/payload").contains("/jobs/" + id, "/jobs/" + id + "/payload", "/jobs/" + id + "/output");
+    assertThat(showing)
+        .contains("/stream", "/stream/1", "/stream/1/payload")
+        .contains("/jobs/" + id, "/jobs/" + id + "/payload", "/jobs/" + id + "/output");
 
     serveWith(Redactor.fields("PASSWORD"));
 
     assertThat(showing)
         .allSatisfy(
-            path -> assertThat(page(path)).contains("[redacted]", "visible", "1.10").doesNotContain(SECRET));
+            path ->
+                assertThat(page(path))
+                    .contains("[redacted]", "visible", "1.10")
+                    .doesNotContain(SECRET));
   }
 
   @Test
@@ -50,7 +56,8 @@ class RedactionTest extends DashboardFixture {
     serveWith(Redactor.payloads());
 
     assertThat(String.join("", crawl().values())).doesNotContain(SECRET).contains("Redacted");
-    for (String path : List.of("/jobs/" + id + "/payload", "/jobs/" + id + "/output", "/stream/1/payload")) {
+    for (String path :
+        List.of("/jobs/" + id + "/payload", "/jobs/" + id + "/output", "/stream/1/payload")) {
       assertThat(get(path).statusCode()).as(path).isEqualTo(403);
     }
   }

@@ -1,15 +1,16 @@
 package dev.catbird.examples;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.catbird.support.ChildJvm;
+import dev.catbird.support.TestDatabase;
+import dev.catbird.support.Wait;
+import java.net.CookieManager;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.catbird.support.ChildJvm;
-import dev.catbird.support.TestDatabase;
-import dev.catbird.support.Wait;
-import java.net.CookieManager;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DashboardDemoTest {

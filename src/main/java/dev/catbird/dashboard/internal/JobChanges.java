@@ -74,7 +74,8 @@ final class JobChanges {
     String label =
         action == JobAction.RUN_NOW ? "Run " + jobs + " now" : Text.label(action) + " " + jobs;
     return new Confirmation(
-"jobs",        label + "?",
+        "jobs",
+        label + "?",
         action.consequence()
             + (ids.isEmpty() ? " This covers every job that matches when you confirm." : ""),
         terms,

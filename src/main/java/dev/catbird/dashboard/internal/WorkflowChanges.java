@@ -17,7 +17,8 @@ final class WorkflowChanges {
     WorkflowSummary workflow =
         visit.catbird().workflowSummary(id).orElseThrow(() -> WorkflowDetails.missing(visit));
     return new Confirmation(
-"workflows",            "Cancel workflow " + id + "?",
+            "workflows",
+            "Cancel workflow " + id + "?",
             "Each of its jobs that has not ended is cancelled, and then its compensations run."
                 + " It cannot be retried afterwards.",
             Map.of("jobs", StateCounts.of(workflow).words()),
