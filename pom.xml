@@ -525,7 +525,7 @@
                   <compilerArgs>
                     <arg>-Werror</arg>
                     <arg>--add-reads=dev.catbird=ALL-UNNAMED</arg>
-                    <arg>-Xlint:all,-requires-automatic,-requires-transitive-automatic,-processing,-serial</arg>
+                    <arg>-Xlint:all,-exports,-requires-automatic,-requires-transitive-automatic,-processing,-serial</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.catbird</arg>

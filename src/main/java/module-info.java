@@ -54,6 +54,7 @@ module dev.catbird {
   exports dev.catbird.spring;
   exports dev.catbird.stream;
   exports dev.catbird.testing;
+  exports dev.catbird.wire;
 
   // To all, because Spring may be on the class path.
   opens dev.catbird.spring;
