@@ -19,8 +19,8 @@ record CatbirdProperties(
     @DefaultValue("false") boolean allowForeignTransactions,
     @DefaultValue Running runtime,
     @DefaultValue Map<String, QueueProperties> queues,
-    @DefaultValue Switch metrics,
-    @DefaultValue Switch tracing) {
+    @DefaultValue Metrics metrics,
+    @DefaultValue Tracing tracing) {
 
   /** Whose Jackson mapper encodes payloads. */
   enum Mapper {
@@ -34,5 +34,7 @@ record CatbirdProperties(
       @Nullable Duration streamRetention,
       @Nullable String directDataSource) {}
 
-  record Switch(@DefaultValue("true") boolean enabled) {}
+  record Metrics(@DefaultValue("true") boolean enabled, @DefaultValue("15s") Duration refreshInterval) {}
+
+  record Tracing(@DefaultValue("true") boolean enabled) {}
 }

@@ -23,7 +23,7 @@ import org.springframework.context.annotation.Scope;
  */
 @ConditionalOnClass(name = CatbirdAutoConfiguration.SPRING_JDBC)
 @EnableConfigurationProperties(CatbirdProperties.class)
-@Import({HealthBeans.Boot3.class, HealthBeans.Boot4.class})
+@Import({HealthBeans.Boot3.class, HealthBeans.Boot4.class, Instrumentation.Metrics.class, Instrumentation.Tracing.class})
 final class CoreBeans {
   static final String BUILDER = "catbirdBuilder";
 
@@ -61,6 +61,7 @@ final class CoreBeans {
     Misconfiguration.blame(
         "catbird.max-payload-size",
         () -> builder.withMaxPayloadSize(Math.toIntExact(properties.maxPayloadSize().toBytes())));
+    beans.getBeanProvider(Instrumentation.class).forEach(each -> each.instrument(builder));
     beans.getBeanProvider(SendInterceptor.class).orderedStream().forEach(builder::withInterceptor);
     beans
         .getBeanProvider(CatbirdCustomizer.class)

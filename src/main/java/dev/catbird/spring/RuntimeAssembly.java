@@ -24,6 +24,7 @@ record RuntimeAssembly(CatbirdRuntime.Builder builder, boolean hasWork) {
     CatbirdProperties properties = beans.getBean(CatbirdProperties.class);
     CatbirdRuntime.Builder builder = beans.getBean(Catbird.class).runtime();
     Misconfiguration.blame("catbird.runtime", () -> apply(properties.runtime(), builder, beans));
+    all(beans, Instrumentation.class).forEach(each -> each.instrument(builder));
     all(beans, RuntimeListener.class).forEach(builder::withListener);
     all(beans, JobInterceptor.class).forEach(builder::withInterceptor);
 
