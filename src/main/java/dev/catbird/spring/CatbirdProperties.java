@@ -1,6 +1,7 @@
 package dev.catbird.spring;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -20,7 +21,9 @@ record CatbirdProperties(
     @DefaultValue Running runtime,
     @DefaultValue Map<String, QueueProperties> queues,
     @DefaultValue Metrics metrics,
-    @DefaultValue Tracing tracing) {
+    @DefaultValue Tracing tracing,
+ @DefaultValue Dashboard dashboard,
+ @DefaultValue Wire wire) {
 
   /** Whose Jackson mapper encodes payloads. */
   enum Mapper {
@@ -35,6 +38,17 @@ record CatbirdProperties(
       @Nullable String directDataSource) {}
 
   record Metrics(@DefaultValue("true") boolean enabled, @DefaultValue("15s") Duration refreshInterval) {}
+
+  record Dashboard(@DefaultValue("false") boolean enabled, @DefaultValue("/catbird") String path, @Nullable String title) {}
+
+  record Wire(@DefaultValue("false") boolean enabled, @DefaultValue("/wire") String path, @Nullable String secret,
+   @DefaultValue List<String> acceptedSecrets, @DefaultValue("1h") Duration tokenLifetime, @DefaultValue("15s") Duration heartbeat,
+   @DefaultValue("10000") int maxClients) {
+    @Override
+    public String toString() {
+      return "Wire[enabled=" + enabled + ", path=" + path + "]";
+    }
+  }
 
   record Tracing(@DefaultValue("true") boolean enabled) {}
 }

@@ -13,6 +13,11 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.AnnotationIntrospector;
+import tools.jackson.databind.cfg.MapperConfig;
+import tools.jackson.databind.introspect.AnnotatedMember;
+import tools.jackson.databind.introspect.AnnotatedParameter;
+import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -29,7 +34,10 @@ final class Jackson3Codec implements JsonCodec {
                     .addDeserializer(Json.class, new JsonReader()));
     if (own.serializationConfig().getDefaultPropertyInclusion().getValueInclusion()
         != JsonInclude.Include.NON_DEFAULT) {
-      builder.enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+      builder
+          .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+          .annotationIntrospector(
+              AnnotationIntrospector.pair(builder.annotationIntrospector(), new RequiredPrimitives()));
     }
     this.mapper = builder.build();
   }
@@ -42,6 +50,14 @@ final class Jackson3Codec implements JsonCodec {
   @Override
   public @Nullable Object decode(byte[] json, Type type) {
     return mapper.readValue(json, mapper.constructType(type));
+  }
+
+  /** In Jackson 3 the feature covers a primitive that is null, and not one that is absent. */
+  private static final class RequiredPrimitives extends NopAnnotationIntrospector {
+    @Override
+    public @Nullable Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
+      return member instanceof AnnotatedParameter && member.getRawType().isPrimitive() ? true : null;
+    }
   }
 
   private static final class JsonWriter extends ValueSerializer<Json> {

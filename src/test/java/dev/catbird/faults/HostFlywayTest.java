@@ -2,6 +2,7 @@ package dev.catbird.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.catbird.Catbird;
 import dev.catbird.support.ChildJvm;
 import dev.catbird.support.TestDatabase;
 import java.io.File;
@@ -94,6 +95,23 @@ class HostFlywayTest {
     assertThat(db.queryLong("SELECT count(*) FROM cb_jobs")).isZero();
   }
 
+  @Tag("system")
+  @Test
+  void flywayJarsOfDifferentVersionsAreNamedAsTheCause() throws Exception {
+    Map<String, String> environment = Map.of("CLASSPATH", classPathWith("flyway-core", "11.7.2"));
+
+    ChildJvm application = db.closeLater(ChildJvm.start(environment, OnlyCatbird.class, db.schema()));
+
+    assertThat(application.awaitExit()).isOne();
+    assertThat(application.lines()).anyMatch(line -> line.contains("the version of your flyway-core"));
+  }
+
+  public static final class OnlyCatbird {
+    public static void main(String[] arguments) {
+      Catbird.builder(DataSources.unpooled(System.getenv("DATABASE_URL"))).withSchema(arguments[0]).build().migrate();
+    }
+  }
+
   private List<String> history(String schema) {
     return db.query(
         String.class,
@@ -120,7 +138,7 @@ class HostFlywayTest {
       byArtifact.merge(artifactOf(jar), jar, (ours, its) -> its.contains("flywaydb") ? its : ours);
     }
     if (version.startsWith("9.")) {
-      // The exclusion that the README asks for: Flyway 9 has no such modules, and fails on them.
+      // The exclusion that the README asks for: no version of this module links with Flyway 9.
       byArtifact.values().removeIf(jar -> jar.contains("flyway-database-"));
     }
     return String.join(File.pathSeparator, byArtifact.values());

@@ -42,13 +42,13 @@ class ActuatorTest extends SpringFixture {
       context.getBean(Catbird.class).enqueue(NOTE, "hello");
 
       Wait.untilAsserted(() -> {
-        assertThat(registry.find("METER_DONE").timers()).isNotEmpty();
-        assertThat(registry.find("METER_GAUGE").gauges()).isNotEmpty();
+        assertThat(registry.find("catbird.jobs.duration").timers()).isNotEmpty();
+        assertThat(registry.find("catbird.runtimes").gauges()).isNotEmpty();
         assertThat(spans.getFinishedSpanItems()).hasSize(2);
       });
       assertThat(spans.getFinishedSpanItems().stream().map(SpanData::getTraceId).distinct()).hasSize(1);
     });
-    assertThat(registry.find("METER_GAUGE").gauges()).isEmpty();
+    assertThat(registry.find("catbird.runtimes").gauges()).isEmpty();
   }
 
   @Test

@@ -48,6 +48,11 @@ final class FlywayRun {
     } catch (FlywayException e) {
       throw new SchemaException(
           "Schema " + schema.quoted() + " could not be migrated: " + e.getMessage(), e);
+    } catch (LinkageError e) {
+      throw new SchemaException(
+          "Flyway's jars do not fit together. Declare org.flywaydb:flyway-database-postgresql at the"
+              + " version of your flyway-core or, with Flyway 9 or older, exclude it from Catbird.",
+          e);
     }
     session.execute(RESTORE_SEARCH_PATH, searchPath);
   }

@@ -1,0 +1,3 @@
+package dev.catbird.examples.shop;
+
+record Order(long orderId, int cents) {}

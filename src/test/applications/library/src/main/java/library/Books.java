@@ -1,0 +1,5 @@
+package library;
+
+import org.springframework.data.repository.CrudRepository;
+
+interface Books extends CrudRepository<Book, String> {}

@@ -1,0 +1,1 @@
+CREATE TABLE book (title varchar(255) PRIMARY KEY, catalogued boolean NOT NULL);

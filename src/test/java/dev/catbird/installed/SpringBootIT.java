@@ -1,0 +1,156 @@
+package dev.catbird.installed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.catbird.support.DatabaseFixture;
+import dev.catbird.support.TestServer;
+import dev.catbird.support.Wait;
+import java.io.IOException;
+import java.net.CookieManager;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/** Real applications on both versions of Boot, built by Maven and run from their own jars. */
+class SpringBootIT extends DatabaseFixture {
+  static final List<String> BOOTS = List.of("3.5.16", "4.2.0");
+
+  private static final String AGGREGATOR =
+      """
+      <project>
+        <modelVersion>4.0.0</modelVersion>
+        <groupId>example</groupId><artifactId>all</artifactId><version>1</version>
+        <packaging>pom</packaging>
+        <modules>%s</modules>
+      </project>""";
+
+  @TempDir static Path projects;
+
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .cookieHandler(new CookieManager())
+          .followRedirects(HttpClient.Redirect.NORMAL)
+          .build();
+  private String site;
+
+  @BeforeAll
+  @Timeout(900)
+  static void buildAll() throws Exception {
+    StringBuilder modules = new StringBuilder();
+    for (String boot : BOOTS) {
+      modules.append(module("examples/dev/catbird/examples/shop", "shop", boot));
+      modules.append(module("src/test/applications/library", "library", boot));
+    }
+    Files.writeString(projects.resolve("pom.xml"), AGGREGATOR.formatted(modules));
+    OutsideBuild.run(projects, "package");
+  }
+
+  private static String module(String source, String name, String boot) throws IOException {
+    Path pom = OutsideBuild.copy(source, projects.resolve(name + boot)).resolve("pom.xml");
+    String text =
+        Files.readString(pom)
+            .replaceFirst("(starter-parent</artifactId>\\s*<version>)[^<]*", "$1" + boot)
+            .replace("<version>1</version>", "<version>" + boot + "</version>");
+    Files.writeString(
+        pom, boot.startsWith("3.") ? text.replaceFirst(".*starter-flyway.*", "") : text);
+    return "<module>" + name + boot + "</module>";
+  }
+
+  @ParameterizedTest(name = "Boot {0}")
+  @FieldSource("BOOTS")
+  void exampleWithJdbcAndNoFlyway(String boot) throws Exception {
+    // A Flyway that was turned on would refuse this schema, which has a table and no history.
+    String own = db.newSchema("");
+    db.execute("CREATE SCHEMA " + own + " CREATE TABLE legacy (id int)");
+    Program shop =
+        start("shop", boot, own, "--server.port=0", "--shop.report-cron=* * * * * *",
+            "--spring.jackson.property-naming-strategy=SNAKE_CASE");
+    site = "http://127.0.0.1:" + shop.await("Tomcat started on port (\\d+)").group(1);
+    shop.await("Started ShopApplication");
+
+    assertThat(order(1500)).isEqualTo(200);
+    assertThat(order(200_000)).isEqualTo(402);
+
+    shop.await("Revenue so far: 1500 cents");
+    assertThat(db.query(String.class, "SELECT DISTINCT payload::text FROM cb_messages WHERE payload::text <> 'null'"))
+        .containsExactly("{\"order_id\":1,\"cents\":1500}");
+    assertThat(db.query(String.class, "SELECT tablename::text FROM pg_tables WHERE schemaname = ?", own))
+        .containsExactlyInAnyOrder("legacy", "orders", "invoices", "revenue");
+    assertThat(get("/actuator/health").body())
+        .containsPattern("\"catbird\":\\{[^}]*\"runtime\":\"RUNNING\"")
+        .doesNotContain("DOWN");
+    Wait.untilAsserted(
+        () -> assertThat(get("/actuator/metrics/catbird.jobs.processed?tag=queue:billing").body()).contains("\"value\":1.0"));
+    //WEB
+
+    shop.process().destroy();
+    shop.process().waitFor();
+    assertThat(shop.output()).contains("(v" + boot + ")", "Shutdown completed").doesNotContain("ERROR");
+    assertThat(rows("cb_workers")).isZero();
+  }
+
+  @ParameterizedTest(name = "Boot {0}")
+  @FieldSource("BOOTS")
+  void applicationWithJpaAndItsOwnFlywayInTheSameSchema(String boot) throws Exception {
+    db.execute("CREATE SCHEMA " + db.schema());
+
+    String output = start("library", boot, db.schema()).awaitSuccess();
+
+    assertThat(output).contains("(v" + boot + ")", "Herons COMPLETED", "Illegible FAILED", "Refused was not added");
+    assertThat(db.query(String.class, "SELECT title || ' ' || catalogued FROM book"))
+        .containsExactlyInAnyOrder("Herons true", "Illegible false");
+    assertThat(db.query(String.class, "SELECT b.title FROM book b JOIN cb_job_results r ON r.xmin = b.xmin"))
+        .containsExactly("Herons");
+    assertThat(rows("cb_jobs") + rows("cb_job_results")).isEqualTo(2);
+    assertThat(catbird().readAfter(0, 10, "book.added").messages())
+        .map(message -> message.payload(String.class))
+        .containsExactly("Herons", "Illegible");
+    assertThat(db.query(String.class, "SELECT script FROM flyway_schema_history"))
+        .containsExactly("V1__books.sql");
+  }
+
+  @ParameterizedTest(name = "Boot {0}")
+  @FieldSource("BOOTS")
+  void misconfigurationIsReportedAsBootReportsItsOwn(String boot) throws Exception {
+    Program shop = start("shop", boot, "public", "--spring.main.web-application-type=none",
+        "--spring.sql.init.mode=never", "--catbird.data-source=reports");
+
+    assertThat(shop.process().waitFor()).isOne();
+    assertThat(shop.output()).containsSubsequence("APPLICATION FAILED TO START", "no DataSource bean has that name", "Action:", "[dataSource]");
+  }
+
+  private Program start(String name, String boot, String ownSchema, String... more)
+      throws IOException {
+    String url = TestServer.jdbcUrl();
+    List<String> arguments = new ArrayList<>();
+    arguments.addAll(List.of("-jar", "target/" + name + "-" + boot + ".jar"));
+    arguments.add("--spring.datasource.url=" + url + (url.contains("?") ? "&" : "?") + "currentSchema=" + ownSchema);
+    arguments.add("--catbird.schema=" + db.schema());
+    arguments.addAll(List.of(more));
+    return db.closeLater(Program.java(projects.resolve(name + boot), arguments));
+  }
+
+  private int order(int cents) throws IOException, InterruptedException {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(site + "/orders?cents=" + cents))
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build();
+    return http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+  }
+
+  private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+    return http.send(
+        HttpRequest.newBuilder(URI.create(site + path)).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+}
