@@ -6,6 +6,9 @@ import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.error.SchemaException;
 import dev.catbird.job.SendInterceptor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -23,9 +26,10 @@ import org.springframework.context.annotation.Scope;
  */
 @ConditionalOnClass(name = CatbirdAutoConfiguration.SPRING_JDBC)
 @EnableConfigurationProperties(CatbirdProperties.class)
-@Import({HealthBeans.Boot3.class, HealthBeans.Boot4.class, Instrumentation.Metrics.class, Instrumentation.Tracing.class})
+@Import({HealthBeans.Boot3.class, HealthBeans.Boot4.class, Instrumentation.Metrics.class, Instrumentation.Tracing.class, DashboardBeans.class, WireBeans.class, Mounts.class})
 final class CoreBeans {
-  static final String BUILDER = "catbirdBuilder";
+  private static final Logger LOG = LoggerFactory.getLogger(CatbirdAutoConfiguration.class);
+  private static final String BUILDER = "catbirdBuilder";
 
   @Bean
   static TransactionWatch catbirdTransactionWatch() {
@@ -97,6 +101,22 @@ final class CoreBeans {
           "Migrate before the application starts, correct catbird.schema, or set catbird.migrate=true.",
           e);
     }
+  }
+
+  /** Warnings and not refusals: a worker or a test may share the web nodes' properties. */
+  @Bean
+  SmartInitializingSingleton catbirdWarnings(
+      ConfigurableListableBeanFactory beans, CatbirdProperties properties) {
+    return () -> {
+      if (beans.getDependentBeans(BUILDER).length == 0) {
+        LOG.warn(
+            "The application's own Catbird bean joins no Spring transaction, and ignores the catbird.* properties. Build it from an injected Catbird.Builder, or replace it with a CatbirdCustomizer.");
+      }
+      if ((properties.dashboard().enabled() || properties.wire().enabled())
+          && !beans.containsBean(Mounts.class.getName())) {
+        LOG.warn("The dashboard and wire are not mounted, because this is no servlet application.");
+      }
+    };
   }
 
   /** For tests that drive the runtime by hand, and so there when it is turned off too. */

@@ -4,8 +4,6 @@ import dev.catbird.CatbirdRuntime;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
@@ -15,7 +13,6 @@ import org.springframework.context.SmartLifecycle;
  * a bean that is not ready. A node with the runtime turned off still checks its declarations.
  */
 final class RuntimeLifecycle implements SmartInitializingSingleton, SmartLifecycle {
-  private static final Logger LOG = LoggerFactory.getLogger(RuntimeLifecycle.class);
 
   private final ConfigurableListableBeanFactory beans;
   private final boolean enabled;
@@ -35,10 +32,6 @@ final class RuntimeLifecycle implements SmartInitializingSingleton, SmartLifecyc
   @Override
   public void afterSingletonsInstantiated() {
     assembly = RuntimeAssembly.of(beans);
-    if (beans.getDependentBeans(CoreBeans.BUILDER).length == 0) {
-      LOG.warn(
-          "The application's own Catbird bean joins no Spring transaction, and ignores the catbird.* properties. Build it from an injected Catbird.Builder, or replace it with a CatbirdCustomizer.");
-    }
   }
 
   /** With nothing to run, a runtime would only hold a connection and keep the JVM alive. */

@@ -14,7 +14,10 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,11 +94,16 @@ class SpringBootIT extends DatabaseFixture {
         .doesNotContain("DOWN");
     Wait.untilAsserted(
         () -> assertThat(get("/actuator/metrics/catbird.jobs.processed?tag=queue:billing").body()).contains("\"value\":1.0"));
-    //WEB
+    assertThat(get("/catbird/").statusCode()).isEqualTo(403);
+    assertThat(get(shop.await("The dashboard is at (\\S+)").group(1)).body()).contains("billing");
+    Iterator<String> feed = http.send(request("/feed").build(), BodyHandlers.ofLines()).body().iterator();
+    order(700);
+    Wait.until(() -> feed.next().contains("<p>Order[orderId=3, cents=700]</p>"));
 
+    // With the event stream still open, which must not hold the shutdown up.
     shop.process().destroy();
     shop.process().waitFor();
-    assertThat(shop.output()).contains("(v" + boot + ")", "Shutdown completed").doesNotContain("ERROR");
+    assertThat(shop.output()).contains("(v" + boot + ")", "Graceful shutdown complete").doesNotContain("ERROR");
     assertThat(rows("cb_workers")).isZero();
   }
 
@@ -141,16 +149,15 @@ class SpringBootIT extends DatabaseFixture {
   }
 
   private int order(int cents) throws IOException, InterruptedException {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(site + "/orders?cents=" + cents))
-            .POST(HttpRequest.BodyPublishers.noBody())
-            .build();
-    return http.send(request, HttpResponse.BodyHandlers.discarding()).statusCode();
+    HttpRequest post = request("/orders?cents=" + cents).POST(BodyPublishers.noBody()).build();
+    return http.send(post, BodyHandlers.discarding()).statusCode();
   }
 
   private HttpResponse<String> get(String path) throws IOException, InterruptedException {
-    return http.send(
-        HttpRequest.newBuilder(URI.create(site + path)).build(),
-        HttpResponse.BodyHandlers.ofString());
+    return http.send(request(path).build(), BodyHandlers.ofString());
+  }
+
+  private HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(site + path));
   }
 }

@@ -11,6 +11,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceTransactionManagerAutoConfiguration;
 import org.springframework.boot.autoconfigure.jdbc.JdbcTemplateAutoConfiguration;
 import org.springframework.boot.autoconfigure.transaction.TransactionAutoConfiguration;
+import org.springframework.boot.test.context.runner.AbstractApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -50,7 +51,7 @@ abstract class SpringFixture extends DatabaseFixture {
     return db.query(String.class, "SELECT payload::text FROM cb_messages ORDER BY id");
   }
 
-  static void assertRefused(ApplicationContextRunner application, String... phrases) {
+  static void assertRefused(AbstractApplicationContextRunner<?, ?, ?> application, String... phrases) {
     application.run(
         context -> {
           assertThat(context).hasFailed();
