@@ -29,7 +29,7 @@ final class SingleEnqueue implements Measure {
   private static final String INSERT_BARE = "INSERT INTO bare (payload) VALUES (?::json)";
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private interface Write {
+  interface Write {
     void commit(Payload payload) throws Exception;
   }
 
@@ -72,12 +72,17 @@ final class SingleEnqueue implements Measure {
 
   private static double alone(Arena arena) throws Exception {
     try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
-      long start = run.startClock();
-      writeInParallel(arena.catbird()::enqueue);
-      long end = System.nanoTime();
-      run.requireStored(JOBS);
-      return Run.perSecond(JOBS, start, end);
+      return rate(run, arena.catbird()::enqueue);
     }
+  }
+
+  /** Jobs a second that {@code enqueue} stores, from several threads. */
+  static double rate(Run run, Write enqueue) throws Exception {
+    long start = run.startClock();
+    writeInParallel(enqueue);
+    long end = System.nanoTime();
+    run.requireStored(JOBS);
+    return Run.perSecond(JOBS, start, end);
   }
 
   /** Timed until the last job is settled, so that workers gain nothing by falling behind. */

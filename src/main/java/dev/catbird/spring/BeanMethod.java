@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
@@ -51,12 +53,22 @@ final class BeanMethod {
           && !ScopedProxyUtils.isScopedTarget(name)
           && !type.getName().startsWith("org.springframework.")) {
         Class<?> beanClass = ClassUtils.getUserClass(type);
-        MethodIntrospector.selectMethods(beanClass, BeanMethod::isAnnotated).stream()
+        annotatedIn(beanClass).stream()
             .sorted(Comparator.comparing(Method::toString))
             .forEach(method -> found.add(new BeanMethod(beans, name, beanClass, method)));
       }
     }
     return found;
+  }
+
+  private static Set<Method> annotatedIn(Class<?> beanClass) {
+    try {
+      return MethodIntrospector.selectMethods(beanClass, BeanMethod::isAnnotated);
+    } catch (IllegalStateException e) {
+      // A library's bean may have methods on types that are absent, and Spring lets that pass.
+      LoggerFactory.getLogger(BeanMethod.class).debug("{} cannot be inspected", beanClass, e);
+      return Set.of();
+    }
   }
 
   private static boolean isAnnotated(Method method) {

@@ -22,8 +22,8 @@ record CatbirdProperties(
     @DefaultValue Map<String, QueueProperties> queues,
     @DefaultValue Metrics metrics,
     @DefaultValue Tracing tracing,
- @DefaultValue Dashboard dashboard,
- @DefaultValue Wire wire) {
+    @DefaultValue Dashboard dashboard,
+    @DefaultValue Wire wire) {
 
   /** Whose Jackson mapper encodes payloads. */
   enum Mapper {
@@ -37,13 +37,22 @@ record CatbirdProperties(
       @Nullable Duration streamRetention,
       @Nullable String directDataSource) {}
 
-  record Metrics(@DefaultValue("true") boolean enabled, @DefaultValue("15s") Duration refreshInterval) {}
+  record Metrics(
+      @DefaultValue("true") boolean enabled, @DefaultValue("15s") Duration refreshInterval) {}
 
-  record Dashboard(@DefaultValue("false") boolean enabled, @DefaultValue("/catbird") String path, @Nullable String title) {}
+  record Dashboard(
+      @DefaultValue("false") boolean enabled,
+      @DefaultValue("/catbird") String path,
+      @Nullable String title) {}
 
-  record Wire(@DefaultValue("false") boolean enabled, @DefaultValue("/wire") String path, @Nullable String secret,
-   @DefaultValue List<String> acceptedSecrets, @DefaultValue("1h") Duration tokenLifetime, @DefaultValue("15s") Duration heartbeat,
-   @DefaultValue("10000") int maxClients) {
+  record Wire(
+      @DefaultValue("false") boolean enabled,
+      @DefaultValue("/wire") String path,
+      @Nullable String secret,
+      @DefaultValue List<String> acceptedSecrets,
+      @DefaultValue("1h") Duration tokenLifetime,
+      @DefaultValue("15s") Duration heartbeat,
+      @DefaultValue("10000") int maxClients) {
     @Override
     public String toString() {
       return "Wire[enabled=" + enabled + ", path=" + path + "]";

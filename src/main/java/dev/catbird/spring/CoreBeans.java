@@ -8,8 +8,8 @@ import dev.catbird.error.SchemaException;
 import dev.catbird.job.SendInterceptor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -26,7 +26,15 @@ import org.springframework.context.annotation.Scope;
  */
 @ConditionalOnClass(name = CatbirdAutoConfiguration.SPRING_JDBC)
 @EnableConfigurationProperties(CatbirdProperties.class)
-@Import({HealthBeans.Boot3.class, HealthBeans.Boot4.class, Instrumentation.Metrics.class, Instrumentation.Tracing.class, DashboardBeans.class, WireBeans.class, Mounts.class})
+@Import({
+  HealthBeans.Boot3.class,
+  HealthBeans.Boot4.class,
+  Instrumentation.Metrics.class,
+  Instrumentation.Tracing.class,
+  DashboardBeans.class,
+  WireBeans.class,
+  Mounts.class
+})
 final class CoreBeans {
   private static final Logger LOG = LoggerFactory.getLogger(CatbirdAutoConfiguration.class);
   private static final String BUILDER = "catbirdBuilder";

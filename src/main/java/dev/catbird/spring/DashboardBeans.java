@@ -20,6 +20,7 @@ final class DashboardBeans {
       ObjectProvider<AccessRule> rules,
       ObjectProvider<Redactor> redactor,
       CatbirdProperties properties) {
+    Misconfiguration.requireLibrary("The dashboard", "gg.jte:jte-runtime", "gg.jte.Content");
     AccessRule rule = rules.getIfAvailable();
     if (rule == null) {
       throw new Misconfiguration(

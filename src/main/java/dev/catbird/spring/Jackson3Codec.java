@@ -8,12 +8,12 @@ import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
+import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
-import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.introspect.AnnotatedParameter;
@@ -37,7 +37,8 @@ final class Jackson3Codec implements JsonCodec {
       builder
           .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .annotationIntrospector(
-              AnnotationIntrospector.pair(builder.annotationIntrospector(), new RequiredPrimitives()));
+              AnnotationIntrospector.pair(
+                  builder.annotationIntrospector(), new RequiredPrimitives()));
     }
     this.mapper = builder.build();
   }
@@ -56,7 +57,9 @@ final class Jackson3Codec implements JsonCodec {
   private static final class RequiredPrimitives extends NopAnnotationIntrospector {
     @Override
     public @Nullable Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
-      return member instanceof AnnotatedParameter && member.getRawType().isPrimitive() ? true : null;
+      return member instanceof AnnotatedParameter && member.getRawType().isPrimitive()
+          ? true
+          : null;
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.util.ClassUtils;
 
 /** Stops start-up, and says what to change. */
 final class Misconfiguration extends CatbirdException {
@@ -27,6 +28,15 @@ final class Misconfiguration extends CatbirdException {
       return work.get();
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw new Misconfiguration(source + ": " + e.getMessage(), "Correct " + source + ".", e);
+    }
+  }
+
+  /** Refuses a feature whose optional library, known by one of its classes, is absent. */
+  static void requireLibrary(String feature, String artifact, String className) {
+    if (!ClassUtils.isPresent(className, Misconfiguration.class.getClassLoader())) {
+      throw new Misconfiguration(
+          feature + " needs a library that is not on the class path.",
+          "Add the dependency " + artifact + ".");
     }
   }
 

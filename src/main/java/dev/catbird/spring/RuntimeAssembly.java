@@ -28,9 +28,11 @@ record RuntimeAssembly(CatbirdRuntime.Builder builder, boolean hasWork) {
     all(beans, RuntimeListener.class).forEach(builder::withListener);
     all(beans, JobInterceptor.class).forEach(builder::withInterceptor);
 
-    Map<String, Queue> queues = queueBeans(beans);
+    Map<String, Queue> overrides = queueBeans(beans);
+    Map<String, Queue> queues = new TreeMap<>(overrides);
     boolean hasMethods = new AnnotatedMethods(beans, builder, queues).register();
-    override(queues, properties.queues()).values().forEach(builder::queue);
+    overrides.putAll(configure(queues, properties.queues()));
+    overrides.values().forEach(builder::queue);
 
     List<Schedule> schedules = all(beans, Schedule.class);
     schedules.forEach(builder::schedule);
@@ -77,9 +79,9 @@ record RuntimeAssembly(CatbirdRuntime.Builder builder, boolean hasWork) {
     return queues;
   }
 
-  private static Map<String, Queue> override(
+  private static Map<String, Queue> configure(
       Map<String, Queue> declared, Map<String, QueueProperties> configured) {
-    Map<String, Queue> queues = new TreeMap<>(declared);
+    Map<String, Queue> queues = new TreeMap<>();
     configured.forEach(
         (name, properties) -> {
           String source = "catbird.queues." + name;

@@ -20,6 +20,8 @@ final class WireBeans {
   @Bean
   @ConditionalOnMissingBean
   Wire catbirdWire(Catbird catbird, ObjectProvider<Renderer> renderers, CatbirdProperties all) {
+    Misconfiguration.requireLibrary("Wire", "com.auth0:java-jwt", "com.auth0.jwt.JWT");
+    Misconfiguration.requireLibrary("Wire", "gg.jte:jte-runtime", "gg.jte.Content");
     CatbirdProperties.Wire properties = all.wire();
     Renderer renderer = renderers.getIfAvailable();
     String secret = properties.secret();
@@ -32,7 +34,9 @@ final class WireBeans {
         "catbird.wire",
         () -> {
           Wire.Builder builder = Wire.builder(catbird, renderer, secret.getBytes(UTF_8));
-          properties.acceptedSecrets().forEach(old -> builder.withAcceptedSecret(old.getBytes(UTF_8)));
+          properties
+              .acceptedSecrets()
+              .forEach(old -> builder.withAcceptedSecret(old.getBytes(UTF_8)));
           return builder
               .withTokenLifetime(properties.tokenLifetime())
               .withHeartbeat(properties.heartbeat())

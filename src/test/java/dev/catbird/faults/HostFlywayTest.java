@@ -100,15 +100,20 @@ class HostFlywayTest {
   void flywayJarsOfDifferentVersionsAreNamedAsTheCause() throws Exception {
     Map<String, String> environment = Map.of("CLASSPATH", classPathWith("flyway-core", "11.7.2"));
 
-    ChildJvm application = db.closeLater(ChildJvm.start(environment, OnlyCatbird.class, db.schema()));
+    ChildJvm application =
+        db.closeLater(ChildJvm.start(environment, OnlyCatbird.class, db.schema()));
 
     assertThat(application.awaitExit()).isOne();
-    assertThat(application.lines()).anyMatch(line -> line.contains("the version of your flyway-core"));
+    assertThat(application.lines())
+        .anyMatch(line -> line.contains("the version of your flyway-core"));
   }
 
   public static final class OnlyCatbird {
     public static void main(String[] arguments) {
-      Catbird.builder(DataSources.unpooled(System.getenv("DATABASE_URL"))).withSchema(arguments[0]).build().migrate();
+      Catbird.builder(DataSources.unpooled(System.getenv("DATABASE_URL")))
+          .withSchema(arguments[0])
+          .build()
+          .migrate();
     }
   }
 

@@ -24,7 +24,8 @@ final class OutsideBuild {
       Files.writeString(
           installed.resolve("catbird-" + version + ".pom"),
           Files.readString(Path.of("pom.xml"))
-              .replaceFirst("(<artifactId>catbird</artifactId>\\s*<version>)[^<]*", "$1" + version));
+              .replaceFirst(
+                  "(<artifactId>catbird</artifactId>\\s*<version>)[^<]*", "$1" + version));
       ProcessBuilder maven =
           new ProcessBuilder(
               Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
@@ -34,7 +35,9 @@ final class OutsideBuild {
               "-Dcatbird.version=" + version,
               goal);
       maven.environment().put("JAVA_HOME", System.getProperty("java.home"));
-      maven.environment().merge("MAVEN_OPTS", String.join(" ", Program.QUICK_START), (a, b) -> a + " " + b);
+      maven
+          .environment()
+          .merge("MAVEN_OPTS", String.join(" ", Program.QUICK_START), (a, b) -> a + " " + b);
       try (Program build = Program.start(project, maven)) {
         build.awaitSuccess();
       }

@@ -29,12 +29,16 @@ class PlainProjectIT extends DatabaseFixture {
   void noOptionalLibraryComesAlong() {
     assertThat(project.resolve("target/dependency").toFile().list())
         .isNotEmpty()
-        .allMatch(jar -> jar.matches("(catbird|postgresql|checker-qual|jackson-(core|databind|annotations|datatype)|flyway|cron-utils|slf4j-api|jspecify)-.*"));
+        .allMatch(
+            jar ->
+                jar.matches(
+                    "(catbird|postgresql|checker-qual|jackson-(core|databind|annotations|datatype)|flyway|cron-utils|slf4j-api|jspecify)-.*"));
   }
 
   @Test
   void runsOnTheClassPath() throws Exception {
-    assertThat(run("-cp", PATH + "/*", "plain.Main")).contains(WELCOME, "COMPLETED", "module: null");
+    assertThat(run("-cp", PATH + "/*", "plain.Main"))
+        .contains(WELCOME, "COMPLETED", "module: null");
   }
 
   @Test

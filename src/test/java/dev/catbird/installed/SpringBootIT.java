@@ -10,14 +10,14 @@ import java.net.CookieManager;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse.BodyHandlers;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,7 +76,12 @@ class SpringBootIT extends DatabaseFixture {
     String own = db.newSchema("");
     db.execute("CREATE SCHEMA " + own + " CREATE TABLE legacy (id int)");
     Program shop =
-        start("shop", boot, own, "--server.port=0", "--shop.report-cron=* * * * * *",
+        start(
+            "shop",
+            boot,
+            own,
+            "--server.port=0",
+            "--shop.report-cron=* * * * * *",
             "--spring.jackson.property-naming-strategy=SNAKE_CASE");
     site = "http://127.0.0.1:" + shop.await("Tomcat started on port (\\d+)").group(1);
     shop.await("Started ShopApplication");
@@ -85,25 +90,35 @@ class SpringBootIT extends DatabaseFixture {
     assertThat(order(200_000)).isEqualTo(402);
 
     shop.await("Revenue so far: 1500 cents");
-    assertThat(db.query(String.class, "SELECT DISTINCT payload::text FROM cb_messages WHERE payload::text <> 'null'"))
+    assertThat(
+            db.query(
+                String.class,
+                "SELECT DISTINCT payload::text FROM cb_messages WHERE payload::text <> 'null'"))
         .containsExactly("{\"order_id\":1,\"cents\":1500}");
-    assertThat(db.query(String.class, "SELECT tablename::text FROM pg_tables WHERE schemaname = ?", own))
+    assertThat(
+            db.query(
+                String.class, "SELECT tablename::text FROM pg_tables WHERE schemaname = ?", own))
         .containsExactlyInAnyOrder("legacy", "orders", "invoices", "revenue");
     assertThat(get("/actuator/health").body())
         .containsPattern("\"catbird\":\\{[^}]*\"runtime\":\"RUNNING\"")
         .doesNotContain("DOWN");
     Wait.untilAsserted(
-        () -> assertThat(get("/actuator/metrics/catbird.jobs.processed?tag=queue:billing").body()).contains("\"value\":1.0"));
+        () ->
+            assertThat(get("/actuator/metrics/catbird.jobs.processed?tag=queue:billing").body())
+                .contains("\"value\":1.0"));
     assertThat(get("/catbird/").statusCode()).isEqualTo(403);
     assertThat(get(shop.await("The dashboard is at (\\S+)").group(1)).body()).contains("billing");
-    Iterator<String> feed = http.send(request("/feed").build(), BodyHandlers.ofLines()).body().iterator();
+    Iterator<String> feed =
+        http.send(request("/feed").build(), BodyHandlers.ofLines()).body().iterator();
     order(700);
     Wait.until(() -> feed.next().contains("<p>Order[orderId=3, cents=700]</p>"));
 
     // With the event stream still open, which must not hold the shutdown up.
     shop.process().destroy();
     shop.process().waitFor();
-    assertThat(shop.output()).contains("(v" + boot + ")", "Graceful shutdown complete").doesNotContain("ERROR");
+    assertThat(shop.output())
+        .contains("(v" + boot + ")", "Graceful shutdown complete")
+        .doesNotContain("ERROR");
     assertThat(rows("cb_workers")).isZero();
   }
 
@@ -114,10 +129,15 @@ class SpringBootIT extends DatabaseFixture {
 
     String output = start("library", boot, db.schema()).awaitSuccess();
 
-    assertThat(output).contains("(v" + boot + ")", "Herons COMPLETED", "Illegible FAILED", "Refused was not added");
+    assertThat(output)
+        .contains(
+            "(v" + boot + ")", "Herons COMPLETED", "Illegible FAILED", "Refused was not added");
     assertThat(db.query(String.class, "SELECT title || ' ' || catalogued FROM book"))
         .containsExactlyInAnyOrder("Herons true", "Illegible false");
-    assertThat(db.query(String.class, "SELECT b.title FROM book b JOIN cb_job_results r ON r.xmin = b.xmin"))
+    assertThat(
+            db.query(
+                String.class,
+                "SELECT b.title FROM book b JOIN cb_job_results r ON r.xmin = b.xmin"))
         .containsExactly("Herons");
     assertThat(rows("cb_jobs") + rows("cb_job_results")).isEqualTo(2);
     assertThat(catbird().readAfter(0, 10, "book.added").messages())
@@ -130,11 +150,22 @@ class SpringBootIT extends DatabaseFixture {
   @ParameterizedTest(name = "Boot {0}")
   @FieldSource("BOOTS")
   void misconfigurationIsReportedAsBootReportsItsOwn(String boot) throws Exception {
-    Program shop = start("shop", boot, "public", "--spring.main.web-application-type=none",
-        "--spring.sql.init.mode=never", "--catbird.data-source=reports");
+    Program shop =
+        start(
+            "shop",
+            boot,
+            "public",
+            "--spring.main.web-application-type=none",
+            "--spring.sql.init.mode=never",
+            "--catbird.data-source=reports");
 
     assertThat(shop.process().waitFor()).isOne();
-    assertThat(shop.output()).containsSubsequence("APPLICATION FAILED TO START", "no DataSource bean has that name", "Action:", "[dataSource]");
+    assertThat(shop.output())
+        .containsSubsequence(
+            "APPLICATION FAILED TO START",
+            "no DataSource bean has that name",
+            "Action:",
+            "[dataSource]");
   }
 
   private Program start(String name, String boot, String ownSchema, String... more)
@@ -142,7 +173,12 @@ class SpringBootIT extends DatabaseFixture {
     String url = TestServer.jdbcUrl();
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of("-jar", "target/" + name + "-" + boot + ".jar"));
-    arguments.add("--spring.datasource.url=" + url + (url.contains("?") ? "&" : "?") + "currentSchema=" + ownSchema);
+    arguments.add(
+        "--spring.datasource.url="
+            + url
+            + (url.contains("?") ? "&" : "?")
+            + "currentSchema="
+            + ownSchema);
     arguments.add("--catbird.schema=" + db.schema());
     arguments.addAll(List.of(more));
     return db.closeLater(Program.java(projects.resolve(name + boot), arguments));

@@ -27,7 +27,10 @@ class ActuatorTest extends SpringFixture {
   private ApplicationContextRunner observed() {
     OpenTelemetry openTelemetry =
         OpenTelemetrySdk.builder()
-            .setTracerProvider(SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(spans)).build())
+            .setTracerProvider(
+                SdkTracerProvider.builder()
+                    .addSpanProcessor(SimpleSpanProcessor.create(spans))
+                    .build())
             .setPropagators(ContextPropagators.create(W3CTraceContextPropagator.getInstance()))
             .build();
     return application()
@@ -38,45 +41,55 @@ class ActuatorTest extends SpringFixture {
 
   @Test
   void jobIsMeasuredAndTraced() {
-    observed().run(context -> {
-      context.getBean(Catbird.class).enqueue(NOTE, "hello");
+    observed()
+        .run(
+            context -> {
+              context.getBean(Catbird.class).enqueue(NOTE, "hello");
 
-      Wait.untilAsserted(() -> {
-        assertThat(registry.find("catbird.jobs.duration").timers()).isNotEmpty();
-        assertThat(registry.find("catbird.runtimes").gauges()).isNotEmpty();
-        assertThat(spans.getFinishedSpanItems()).hasSize(2);
-      });
-      assertThat(spans.getFinishedSpanItems().stream().map(SpanData::getTraceId).distinct()).hasSize(1);
-    });
+              Wait.untilAsserted(
+                  () -> {
+                    assertThat(registry.find("catbird.jobs.duration").timers()).isNotEmpty();
+                    assertThat(registry.find("catbird.runtimes").gauges()).isNotEmpty();
+                    assertThat(spans.getFinishedSpanItems()).hasSize(2);
+                  });
+              assertThat(spans.getFinishedSpanItems().stream().map(SpanData::getTraceId).distinct())
+                  .hasSize(1);
+            });
     assertThat(registry.find("catbird.runtimes").gauges()).isEmpty();
   }
 
   @Test
   void eachCanBeTurnedOff() {
     observed()
-        .withPropertyValues("catbird.metrics.enabled=false", "catbird.tracing.enabled=false", "management.health.defaults.enabled=false")
-        .run(context -> {
-          awaitJob(context.getBean(Catbird.class).enqueue(NOTE, "hello").id());
+        .withPropertyValues(
+            "catbird.metrics.enabled=false",
+            "catbird.tracing.enabled=false",
+            "management.health.defaults.enabled=false")
+        .run(
+            context -> {
+              awaitJob(context.getBean(Catbird.class).enqueue(NOTE, "hello").id());
 
-          assertThat(registry.getMeters()).isEmpty();
-          assertThat(spans.getFinishedSpanItems()).isEmpty();
-          assertThat(context).doesNotHaveBean("catbirdHealthIndicator");
-        });
+              assertThat(registry.getMeters()).isEmpty();
+              assertThat(spans.getFinishedSpanItems()).isEmpty();
+              assertThat(context).doesNotHaveBean("catbirdHealthIndicator");
+            });
   }
 
   @Test
   void healthFollowsTheRuntimeAndTheDatabase() {
-    observed().run(context -> {
-      HealthIndicator indicator = context.getBean(HealthIndicator.class);
-      assertThat(indicator.health().getStatus()).isEqualTo(Status.UP);
-      assertThat(indicator.health().getDetails()).containsEntry("runtime", "RUNNING");
+    observed()
+        .run(
+            context -> {
+              HealthIndicator indicator = context.getBean(HealthIndicator.class);
+              assertThat(indicator.health().getStatus()).isEqualTo(Status.UP);
+              assertThat(indicator.health().getDetails()).containsEntry("runtime", "RUNNING");
 
-      context.getBean(Catbird.class).runtimes().get(0).close();
-      assertThat(indicator.health().getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
+              context.getBean(Catbird.class).runtimes().get(0).close();
+              assertThat(indicator.health().getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
 
-      db.execute("DROP SCHEMA " + db.schema() + " CASCADE");
-      assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
-      assertThat(indicator.health().getDetails().toString()).contains("database=");
-    });
+              db.execute("DROP SCHEMA " + db.schema() + " CASCADE");
+              assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
+              assertThat(indicator.health().getDetails().toString()).contains("database=");
+            });
   }
 }

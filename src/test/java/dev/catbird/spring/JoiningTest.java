@@ -71,35 +71,44 @@ class JoiningTest extends SpringFixture {
   }
 
   private void commitsAndRollsBack() {
-    in(PROPAGATION_REQUIRED, tx -> {
-      long id = catbird.enqueue(NOTE, "committed").id();
-      assertThat(catbird.jobStatus(id)).isPresent();
-      // A read gives positions on a connection of Catbird's own, which must not commit this one.
-      catbird.readAfter(0, 1, "#");
-      assertThat(payloads()).isEmpty();
-    });
-    rolledBack(PROPAGATION_REQUIRED, () -> {
-      note("rolled back");
-      catbird.publish("note", "rolled back");
-    });
+    in(
+        PROPAGATION_REQUIRED,
+        tx -> {
+          long id = catbird.enqueue(NOTE, "committed").id();
+          assertThat(catbird.jobStatus(id)).isPresent();
+          // A read gives positions on a connection of Catbird's own, which must not commit this
+          // one.
+          catbird.readAfter(0, 1, "#");
+          assertThat(payloads()).isEmpty();
+        });
+    rolledBack(
+        PROPAGATION_REQUIRED,
+        () -> {
+          note("rolled back");
+          catbird.publish("note", "rolled back");
+        });
     note("alone");
     assertStored("committed", "alone");
   }
 
   private void followsPropagation() {
-    rolledBack(PROPAGATION_REQUIRED, () -> {
-      note("outer");
-      in(PROPAGATION_REQUIRES_NEW, tx -> note("new"));
-      in(PROPAGATION_NOT_SUPPORTED, tx -> note("suspended"));
-      note("outer again");
-    });
-    in(PROPAGATION_REQUIRED, tx -> {
-      rolledBack(PROPAGATION_REQUIRES_NEW, () -> note("inner"));
-      if (manager instanceof DataSourceTransactionManager) {
-        rolledBack(PROPAGATION_NESTED, () -> note("savepoint"));
-      }
-      note("kept");
-    });
+    rolledBack(
+        PROPAGATION_REQUIRED,
+        () -> {
+          note("outer");
+          in(PROPAGATION_REQUIRES_NEW, tx -> note("new"));
+          in(PROPAGATION_NOT_SUPPORTED, tx -> note("suspended"));
+          note("outer again");
+        });
+    in(
+        PROPAGATION_REQUIRED,
+        tx -> {
+          rolledBack(PROPAGATION_REQUIRES_NEW, () -> note("inner"));
+          if (manager instanceof DataSourceTransactionManager) {
+            rolledBack(PROPAGATION_NESTED, () -> note("savepoint"));
+          }
+          note("kept");
+        });
     in(PROPAGATION_SUPPORTS, tx -> note("supported"));
     assertStored("new", "suspended", "kept", "supported");
   }
@@ -114,9 +123,13 @@ class JoiningTest extends SpringFixture {
   }
 
   private void commitsFromCallbacks() {
-    in(PROPAGATION_REQUIRED, tx -> TransactionSynchronizationManager.registerSynchronization(new Callbacks()));
+    in(
+        PROPAGATION_REQUIRED,
+        tx -> TransactionSynchronizationManager.registerSynchronization(new Callbacks()));
     assertStored("before commit", "after commit", "new after commit", "after completion");
-    rolledBack(PROPAGATION_REQUIRED, () -> TransactionSynchronizationManager.registerSynchronization(new Callbacks()));
+    rolledBack(
+        PROPAGATION_REQUIRED,
+        () -> TransactionSynchronizationManager.registerSynchronization(new Callbacks()));
     assertStored("after completion");
   }
 
@@ -150,12 +163,15 @@ class JoiningTest extends SpringFixture {
         };
     withoutDataSource()
         .withBean(DataSource.class, () -> pool(false))
-        .run(context -> {
-          catbird = context.getBean(Catbird.class);
-          manager = context.getBean(PlatformTransactionManager.class);
-          in(PROPAGATION_REQUIRED, tx -> TransactionSynchronizationManager.registerSynchronization(listener));
-          assertStored("late");
-        });
+        .run(
+            context -> {
+              catbird = context.getBean(Catbird.class);
+              manager = context.getBean(PlatformTransactionManager.class);
+              in(
+                  PROPAGATION_REQUIRED,
+                  tx -> TransactionSynchronizationManager.registerSynchronization(listener));
+              assertStored("late");
+            });
   }
 
   @ParameterizedTest(name = "allowed: {0}")
@@ -169,33 +185,40 @@ class JoiningTest extends SpringFixture {
         .withBean("own", PlatformTransactionManager.class, () -> own)
         .withBean("other", PlatformTransactionManager.class, () -> manager)
         .withPropertyValues("catbird.allow-foreign-transactions=" + allowed)
-        .run(context -> {
-          catbird = context.getBean(Catbird.class);
-          rolledBack(PROPAGATION_REQUIRED, () -> {
-            // This binds a connection of ours to the thread, which nobody will commit.
-            new JdbcTemplate(ours).execute("SELECT");
-            if (allowed) {
-              note("apart");
-              assertStored("apart");
-            } else {
-              assertThatThrownBy(() -> note("apart"))
-                  .hasMessageContainingAll("not on Catbird's DataSource", "allow-foreign");
-            }
-          });
-          new TransactionTemplate(own).executeWithoutResult(outer -> {
-            in(PROPAGATION_REQUIRED, inner -> note("in ours, around the other"));
-            note("in ours");
-            outer.setRollbackOnly();
-          });
-          assertStored();
-        });
+        .run(
+            context -> {
+              catbird = context.getBean(Catbird.class);
+              rolledBack(
+                  PROPAGATION_REQUIRED,
+                  () -> {
+                    // This binds a connection of ours to the thread, which nobody will commit.
+                    new JdbcTemplate(ours).execute("SELECT");
+                    if (allowed) {
+                      note("apart");
+                      assertStored("apart");
+                    } else {
+                      assertThatThrownBy(() -> note("apart"))
+                          .hasMessageContainingAll("not on Catbird's DataSource", "allow-foreign");
+                    }
+                  });
+              new TransactionTemplate(own)
+                  .executeWithoutResult(
+                      outer -> {
+                        in(PROPAGATION_REQUIRED, inner -> note("in ours, around the other"));
+                        note("in ours");
+                        outer.setRollbackOnly();
+                      });
+              assertStored();
+            });
   }
 
   @Test
   void hiddenTransactionAwareProxyStopsStartUp() {
     assertRefused(
         withoutDataSource()
-            .withBean(DataSource.class, () -> new DelegatingDataSource(dataSource(Stack.TRANSACTION_AWARE_PROXY))),
+            .withBean(
+                DataSource.class,
+                () -> new DelegatingDataSource(dataSource(Stack.TRANSACTION_AWARE_PROXY))),
         "Make that proxy the outermost");
   }
 
@@ -231,16 +254,20 @@ class JoiningTest extends SpringFixture {
   }
 
   private void rolledBack(int propagation, Runnable work) {
-    in(propagation, tx -> {
-      work.run();
-      tx.setRollbackOnly();
-    });
+    in(
+        propagation,
+        tx -> {
+          work.run();
+          tx.setRollbackOnly();
+        });
   }
 
   /** What has been committed since the last call. */
   private void assertStored(String... notes) {
     List<String> all = payloads();
-    assertThat(all.subList(seen, all.size())).map(json -> json.replace("\"", "")).containsExactly(notes);
+    assertThat(all.subList(seen, all.size()))
+        .map(json -> json.replace("\"", ""))
+        .containsExactly(notes);
     seen = all.size();
   }
 }

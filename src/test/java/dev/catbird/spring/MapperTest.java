@@ -30,29 +30,33 @@ class MapperTest extends SpringFixture {
   @ValueSource(ints = {2, 3})
   void mapperIsUsedButAMissingNumberIsNotTakenForZero(int version) {
     withMapper(version, JsonInclude.Include.ALWAYS)
-        .run(context -> {
-          Catbird catbird = context.getBean(Catbird.class);
-          catbird.publish("order", ORDER);
-          catbird.publish("order", Json.of("{\"renamed\":3,\"extra\":1}"));
+        .run(
+            context -> {
+              Catbird catbird = context.getBean(Catbird.class);
+              catbird.publish("order", ORDER);
+              catbird.publish("order", Json.of("{\"renamed\":3,\"extra\":1}"));
 
-          List<Message> read = catbird.readAfter(0, 10, "#").messages();
+              List<Message> read = catbird.readAfter(0, 10, "#").messages();
 
-          assertThat(payloads()).startsWith("{\"item_count\":0,\"extra\":{\"a\":[1.10]}}");
-          assertThat(read.get(0).payload(Order.class)).isEqualTo(ORDER);
-          assertThatThrownBy(() -> read.get(1).payload(Order.class)).isInstanceOf(CodecException.class);
-        });
+              assertThat(payloads()).startsWith("{\"item_count\":0,\"extra\":{\"a\":[1.10]}}");
+              assertThat(read.get(0).payload(Order.class)).isEqualTo(ORDER);
+              assertThatThrownBy(() -> read.get(1).payload(Order.class))
+                  .isInstanceOf(CodecException.class);
+            });
   }
 
   @ParameterizedTest(name = "Jackson {0}")
   @ValueSource(ints = {2, 3})
   void mapperThatLeavesZerosOutReadsThemBack(int version) {
     withMapper(version, JsonInclude.Include.NON_DEFAULT)
-        .run(context -> {
-          Catbird catbird = context.getBean(Catbird.class);
-          catbird.publish("order", ORDER);
+        .run(
+            context -> {
+              Catbird catbird = context.getBean(Catbird.class);
+              catbird.publish("order", ORDER);
 
-          assertThat(catbird.readAfter(0, 1, "#").messages().get(0).payload(Order.class)).isEqualTo(ORDER);
-        });
+              assertThat(catbird.readAfter(0, 1, "#").messages().get(0).payload(Order.class))
+                  .isEqualTo(ORDER);
+            });
   }
 
   @Test
@@ -74,25 +78,33 @@ class MapperTest extends SpringFixture {
         application()
             .withBean("a", ObjectMapper.class, () -> new ObjectMapper())
             .withBean("b", ObjectMapper.class, () -> new ObjectMapper()),
-        "[a, b]", "Mark one @Primary");
+        "[a, b]",
+        "Mark one @Primary");
   }
 
   private ApplicationContextRunner withMapper(int version, JsonInclude.Include inclusion) {
     if (version == 2) {
-      return application().withBean(ObjectMapper.class, () ->
-          new ObjectMapper()
-              .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-              .setDefaultPropertyInclusion(inclusion)
-              .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+      return application()
+          .withBean(
+              ObjectMapper.class,
+              () ->
+                  new ObjectMapper()
+                      .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                      .setDefaultPropertyInclusion(inclusion)
+                      .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
     }
     // Beside a Jackson 2 mapper, which it takes precedence over.
     return application()
         .withBean(ObjectMapper.class, () -> new ObjectMapper())
-        .withBean(JsonMapper.class, () ->
-            JsonMapper.builder()
-                .propertyNamingStrategy(tools.jackson.databind.PropertyNamingStrategies.SNAKE_CASE)
-                .changeDefaultPropertyInclusion(value -> value.withValueInclusion(inclusion))
-                .disable(tools.jackson.databind.DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                .build());
+        .withBean(
+            JsonMapper.class,
+            () ->
+                JsonMapper.builder()
+                    .propertyNamingStrategy(
+                        tools.jackson.databind.PropertyNamingStrategies.SNAKE_CASE)
+                    .changeDefaultPropertyInclusion(value -> value.withValueInclusion(inclusion))
+                    .disable(
+                        tools.jackson.databind.DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                    .build());
   }
 }

@@ -61,7 +61,8 @@ class MetadataTest {
             parameter.getType().isPrimitive()
                 ? ClassUtils.resolvePrimitiveIfNecessary(parameter.getType()).getName()
                 : components[i].getGenericType().getTypeName().replace(" ", "");
-        properties.put(name, new Property(type, byDefault == null ? "" : String.join(",", byDefault.value())));
+        properties.put(
+            name, new Property(type, byDefault == null ? "" : String.join(",", byDefault.value())));
       }
     }
     return properties;

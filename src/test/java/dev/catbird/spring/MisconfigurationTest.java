@@ -36,7 +36,10 @@ class MisconfigurationTest extends SpringFixture {
   @Test
   void severalDataSourcesUntilOneIsNamedOrPrimary() {
     assertRefused(withH2(false), "[dataSource, h2]", "Set catbird.data-source");
-    assertRefused(withH2(false).withPropertyValues("catbird.data-source=nope"), "\"nope\"", "[dataSource, h2]");
+    assertRefused(
+        withH2(false).withPropertyValues("catbird.data-source=nope"),
+        "\"nope\"",
+        "[dataSource, h2]");
     assertRefused(withH2(true), "needs PostgreSQL", "leads to H2", "jdbc:postgresql:");
     withH2(true)
         .withPropertyValues("catbird.data-source=dataSource")
@@ -45,7 +48,11 @@ class MisconfigurationTest extends SpringFixture {
 
   private ApplicationContextRunner withH2(boolean primary) {
     return application()
-        .withBean("h2", DataSource.class, () -> new DriverManagerDataSource("jdbc:h2:mem:"), bean -> bean.setPrimary(primary));
+        .withBean(
+            "h2",
+            DataSource.class,
+            () -> new DriverManagerDataSource("jdbc:h2:mem:"),
+            bean -> bean.setPrimary(primary));
   }
 
   @ParameterizedTest
@@ -67,7 +74,8 @@ class MisconfigurationTest extends SpringFixture {
           catbird.queues.mial.concurrency=3      | queues, which are [mail]
           """)
   void badProperty(String property, String phrase) {
-    assertRefused(application().withBean(Queue.class, () -> MAIL).withPropertyValues(property), phrase);
+    assertRefused(
+        application().withBean(Queue.class, () -> MAIL).withPropertyValues(property), phrase);
   }
 
   static List<Arguments> badBeans() {
@@ -88,7 +96,8 @@ class MisconfigurationTest extends SpringFixture {
   @ParameterizedTest
   @MethodSource("badBeans")
   void badBeanIsRefusedEvenWhereNoRuntimeRuns(Class<?> bean, String phrase) {
-    assertRefused(application().withBean(bean).withPropertyValues("catbird.runtime.enabled=false"), phrase);
+    assertRefused(
+        application().withBean(bean).withPropertyValues("catbird.runtime.enabled=false"), phrase);
   }
 
   static class Declaring {

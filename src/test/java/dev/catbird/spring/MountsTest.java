@@ -30,7 +30,10 @@ class MountsTest extends SpringFixture {
     return web()
         .withBean(AccessRule.class, () -> NOBODY)
         .withBean(Renderer.class, () -> RENDERER)
-        .withPropertyValues("catbird.dashboard.enabled=true", "catbird.wire.enabled=true", "catbird.wire.secret=" + SECRET);
+        .withPropertyValues(
+            "catbird.dashboard.enabled=true",
+            "catbird.wire.enabled=true",
+            "catbird.wire.secret=" + SECRET);
   }
 
   @Test
@@ -44,24 +47,30 @@ class MountsTest extends SpringFixture {
   void pathsAndSecretsComeFromTheProperties() {
     String old = "o".repeat(32);
     both()
-        .withPropertyValues("catbird.dashboard.path=/ops/jobs", "catbird.wire.accepted-secrets=" + old)
-        .run(context -> {
-          assertThat(context.getBeansOfType(ServletRegistrationBean.class).values())
-              .flatMap(ServletRegistrationBean::getUrlMappings)
-              .containsExactlyInAnyOrder("/ops/jobs/*", "/wire/*");
-          try (Wire earlier = Wire.create(catbird(), RENDERER, old.getBytes(StandardCharsets.UTF_8))) {
-            Grant grant = Grant.of("news");
-            assertThat(context.getBean(Wire.class).verify(earlier.token(grant))).isEqualTo(grant);
-          }
-        });
+        .withPropertyValues(
+            "catbird.dashboard.path=/ops/jobs", "catbird.wire.accepted-secrets=" + old)
+        .run(
+            context -> {
+              assertThat(context.getBeansOfType(ServletRegistrationBean.class).values())
+                  .flatMap(ServletRegistrationBean::getUrlMappings)
+                  .containsExactlyInAnyOrder("/ops/jobs/*", "/wire/*");
+              try (Wire earlier =
+                  Wire.create(catbird(), RENDERER, old.getBytes(StandardCharsets.UTF_8))) {
+                Grant grant = Grant.of("news");
+                assertThat(context.getBean(Wire.class).verify(earlier.token(grant)))
+                    .isEqualTo(grant);
+              }
+            });
     assertThat(db.logs().warnings()).isEmpty();
   }
 
   @Test
   void whatIsMissingOrWrongStopsStartUp() {
-    assertRefused(web().withPropertyValues("catbird.dashboard.enabled=true"), "Declare an AccessRule bean");
+    assertRefused(
+        web().withPropertyValues("catbird.dashboard.enabled=true"), "Declare an AccessRule bean");
     assertRefused(web().withPropertyValues("catbird.wire.enabled=true"), "no renderer");
-    assertRefused(both().withPropertyValues("catbird.wire.secret=short"), "32", "Correct catbird.wire");
+    assertRefused(
+        both().withPropertyValues("catbird.wire.secret=short"), "32", "Correct catbird.wire");
     assertRefused(both().withPropertyValues("catbird.wire.path=/"), "catbird.wire.path is \"/\"");
     assertRefused(both().withPropertyValues("catbird.wire.path=/catbird"), "both at /catbird");
   }

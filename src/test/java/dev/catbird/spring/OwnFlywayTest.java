@@ -10,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.MigrationVersion;
-import org.flywaydb.core.api.migration.JavaMigration;
 import org.flywaydb.core.api.migration.Context;
+import org.flywaydb.core.api.migration.JavaMigration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,7 +40,8 @@ class OwnFlywayTest extends SpringFixture {
         .withPropertyValues("catbird.enabled=" + enabled)
         .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Flyway.class));
 
-    assertThat(db.query(String.class, "SELECT to_regclass('flyway_schema_history')::text")).containsOnlyNulls();
+    assertThat(db.query(String.class, "SELECT to_regclass('flyway_schema_history')::text"))
+        .containsOnlyNulls();
   }
 
   @Test
@@ -56,7 +57,8 @@ class OwnFlywayTest extends SpringFixture {
   @Test
   void anyPropertyShowsThatFlywayIsWanted() throws IOException {
     withFile("V1__users.sql");
-    assertMigrates(withBootsFlyway().withPropertyValues("spring.flyway.locations[0]=filesystem:" + classPath));
+    assertMigrates(
+        withBootsFlyway().withPropertyValues("spring.flyway.locations[0]=filesystem:" + classPath));
   }
 
   static class UsersMigration implements JavaMigration {
@@ -87,13 +89,15 @@ class OwnFlywayTest extends SpringFixture {
   private void assertMigrates(ApplicationContextRunner application) {
     db.execute("CREATE SCHEMA " + db.schema());
     application.run(context -> assertThat(context).hasSingleBean(Catbird.class));
-    assertThat(db.query(String.class, "SELECT description FROM flyway_schema_history")).containsExactly("users");
+    assertThat(db.query(String.class, "SELECT description FROM flyway_schema_history"))
+        .containsExactly("users");
   }
 
   private ClassLoader withFile(String name) throws IOException {
     Path file = classPath.resolve("db/migration").resolve(name);
     Files.createDirectories(file.getParent());
     Files.writeString(file, "CREATE TABLE users (id int)");
-    return db.closeLater(new URLClassLoader(new URL[] {classPath.toUri().toURL()}, getClass().getClassLoader()));
+    return db.closeLater(
+        new URLClassLoader(new URL[] {classPath.toUri().toURL()}, getClass().getClassLoader()));
   }
 }

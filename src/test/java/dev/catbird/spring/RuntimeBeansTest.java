@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -31,7 +32,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 class RuntimeBeansTest extends SpringFixture {
   private static final JobType<List<Integer>> DIGEST = MAIL.jobType("digest", new TypeRef<>() {});
   private static final JobType<Void> FLUSH = MAIL.jobType("flush");
-  private static final JobType<String> LAMBDA = Queue.named("other").jobType("lambda", String.class);
+  private static final JobType<String> LAMBDA =
+      Queue.named("other").jobType("lambda", String.class);
 
   static class Work {
     static final Subscription NEWS = Subscription.fromOldest("news", "news");
@@ -117,19 +119,36 @@ class RuntimeBeansTest extends SpringFixture {
   void everyKindOfBeanIsRun() {
     application()
         .withUserConfiguration(Beans.class)
-        .withPropertyValues("catbird.queues.mail.global-concurrency=7", "catbird.queues.mail.rate-limit.jobs=900")
-        .run(context -> {
-          Catbird catbird = context.getBean(Catbird.class);
-          catbird.enqueue(NOTE, "hello");
-          catbird.enqueue(DIGEST, List.of(1, 2));
-          catbird.publish("news", "extra");
+        .withPropertyValues(
+            "catbird.queues.mail.global-concurrency=7", "catbird.queues.mail.rate-limit.jobs=900")
+        .run(
+            context -> {
+              Catbird catbird = context.getBean(Catbird.class);
+              catbird.enqueue(NOTE, "hello");
+              catbird.enqueue(DIGEST, List.of(1, 2));
+              catbird.publish("news", "extra");
 
-          Wait.untilAsserted(() -> assertThat(context.getBean(Work.class).done)
-              .containsExactlyInAnyOrder("hello", "digest [1, 2]", "flushed", "extra", "ticked: true", "triggered by extra", "intercepted", "heard"));
-          assertThat(catbird.schedules()).map(ScheduleStatus::name).containsExactlyInAnyOrder("tick", "nightly", "flushing");
-          assertThat(catbird.queueStatus(MAIL).limits())
-              .isEqualTo(MAIL.withGlobalConcurrency(7).withRateLimit(900, Duration.ofSeconds(1)).limits());
-        });
+              Wait.untilAsserted(
+                  () ->
+                      assertThat(context.getBean(Work.class).done)
+                          .containsExactlyInAnyOrder(
+                              "hello",
+                              "digest [1, 2]",
+                              "flushed",
+                              "extra",
+                              "ticked: true",
+                              "triggered by extra",
+                              "intercepted",
+                              "heard"));
+              assertThat(catbird.schedules())
+                  .map(ScheduleStatus::name)
+                  .containsExactlyInAnyOrder("tick", "nightly", "flushing");
+              assertThat(catbird.queueStatus(MAIL).limits())
+                  .isEqualTo(
+                      MAIL.withGlobalConcurrency(7)
+                          .withRateLimit(900, Duration.ofSeconds(1))
+                          .limits());
+            });
     assertThat(db.logs().warnings()).isEmpty();
   }
 
@@ -148,19 +167,20 @@ class RuntimeBeansTest extends SpringFixture {
   void closingTheContextLetsARunningJobFinish() {
     application()
         .withBean(Slow.class)
-        .run(context -> {
-          Slow slow = context.getBean(Slow.class);
-          slow.catbird = context.getBean(Catbird.class);
-          context.stop();
-          assertThat(slow.catbird.runtimes()).isEmpty();
-          context.start();
-          long id = slow.catbird.enqueue(NOTE, "slow").id();
-          slow.started.await();
+        .run(
+            context -> {
+              Slow slow = context.getBean(Slow.class);
+              slow.catbird = context.getBean(Catbird.class);
+              context.stop();
+              assertThat(slow.catbird.runtimes()).isEmpty();
+              context.start();
+              long id = slow.catbird.enqueue(NOTE, "slow").id();
+              slow.started.await();
 
-          context.close();
+              context.close();
 
-          assertThat(status(id).state()).isEqualTo(JobState.COMPLETED);
-        });
+              assertThat(status(id).state()).isEqualTo(JobState.COMPLETED);
+            });
   }
 
   @Test
@@ -168,14 +188,32 @@ class RuntimeBeansTest extends SpringFixture {
     application()
         .withUserConfiguration(Beans.class)
         .withPropertyValues("catbird.runtime.enabled=false")
-        .run(context -> {
-          long id = context.getBean(Catbird.class).enqueue(NOTE, "hello").id();
-          assertThat(context.getBean(Catbird.class).runtimes()).isEmpty();
+        .run(
+            context -> {
+              long id = context.getBean(Catbird.class).enqueue(NOTE, "hello").id();
+              assertThat(context.getBean(Catbird.class).runtimes()).isEmpty();
 
-          context.getBean(CatbirdRuntime.Builder.class).start();
+              context.getBean(CatbirdRuntime.Builder.class).start();
 
-          assertThat(awaitJob(id).state()).isEqualTo(JobState.COMPLETED);
-        });
+              assertThat(awaitJob(id).state()).isEqualTo(JobState.COMPLETED);
+            });
+  }
+
+  @Test
+  void queueIsOverriddenByABeanOrACustomizer() {
+    Queue limited = MAIL.withGlobalConcurrency(3);
+    for (ApplicationContextRunner each :
+        List.of(
+            application().withBean(Queue.class, () -> limited),
+            application()
+                .withBean(RuntimeCustomizer.class, () -> runtime -> runtime.queue(limited)))) {
+      each.withBean(Slow.class)
+          .run(
+              context ->
+                  assertThat(context.getBean(Catbird.class).queueStatus(MAIL).limits())
+                      .isEqualTo(limited.limits()));
+      db.execute("DROP SCHEMA " + db.schema() + " CASCADE");
+    }
   }
 
   @Test
@@ -188,9 +226,14 @@ class RuntimeBeansTest extends SpringFixture {
     withoutDataSource()
         .withPropertyValues("catbird.enabled=false")
         .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Catbird.class));
-    assertRefused(application().withPropertyValues("catbird.migrate=false"), "tables are missing", "catbird.migrate=true");
+    assertRefused(
+        application().withPropertyValues("catbird.migrate=false"),
+        "tables are missing",
+        "catbird.migrate=true");
     catbird();
-    application().withPropertyValues("catbird.migrate=false").run(context -> assertThat(context).hasSingleBean(Catbird.class));
+    application()
+        .withPropertyValues("catbird.migrate=false")
+        .run(context -> assertThat(context).hasSingleBean(Catbird.class));
   }
 
   static class OwnFromTheBuilder {
@@ -205,16 +248,26 @@ class RuntimeBeansTest extends SpringFixture {
     catbird();
     application()
         .withUserConfiguration(OwnFromTheBuilder.class)
-        .run(context -> context.getBean(TransactionTemplate.class).executeWithoutResult(tx -> {
-          context.getBean(Catbird.class).enqueue(NOTE, "rolled back");
-          tx.setRollbackOnly();
-        }));
+        .run(
+            context ->
+                context
+                    .getBean(TransactionTemplate.class)
+                    .executeWithoutResult(
+                        tx -> {
+                          context.getBean(Catbird.class).enqueue(NOTE, "rolled back");
+                          tx.setRollbackOnly();
+                        }));
     assertThat(payloads()).isEmpty();
     assertThat(db.logs().warnings()).isEmpty();
 
     withoutDataSource()
         .withBean(Catbird.class, this::otherProcess)
-        .run(context -> assertThat(context).hasSingleBean(Catbird.class).doesNotHaveBean(DataSource.class));
-    assertThat(db.logs().warnings()).singleElement().asString().contains("joins no Spring transaction");
+        .run(
+            context ->
+                assertThat(context).hasSingleBean(Catbird.class).doesNotHaveBean(DataSource.class));
+    assertThat(db.logs().warnings())
+        .singleElement()
+        .asString()
+        .contains("joins no Spring transaction");
   }
 }

@@ -51,7 +51,8 @@ abstract class SpringFixture extends DatabaseFixture {
     return db.query(String.class, "SELECT payload::text FROM cb_messages ORDER BY id");
   }
 
-  static void assertRefused(AbstractApplicationContextRunner<?, ?, ?> application, String... phrases) {
+  static void assertRefused(
+      AbstractApplicationContextRunner<?, ?, ?> application, String... phrases) {
     application.run(
         context -> {
           assertThat(context).hasFailed();

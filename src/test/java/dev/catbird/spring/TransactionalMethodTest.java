@@ -54,7 +54,8 @@ class TransactionalMethodTest extends SpringFixture {
       switch (job.payload()) {
         case "checked exception" -> throw new IOException("refused");
         case "ended" -> job.endWith(new IOException("refused"));
-        case "rollback only" -> TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+        case "rollback only" ->
+            TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
         case "completes itself" -> catbird.complete(job);
         case "hangs" -> jdbc.execute("SELECT pg_sleep(600)");
         default -> catbird.publish("booked", job.payload());
@@ -70,22 +71,26 @@ class TransactionalMethodTest extends SpringFixture {
   void writesCommitInTheTransactionOfTheCompletionOrNotAtAll() {
     application()
         .withBean(Booking.class)
-        .run(context -> {
-          long hanging = catbird().enqueue(ONCE, "hangs").id();
-          for (String entry : List.of("checked exception", "ended", "rollback only")) {
-            assertThat(run(entry).state()).as(entry).isEqualTo(JobState.FAILED);
-          }
-          for (String entry : List.of("booked", "completes itself")) {
-            assertThat(run(entry).state()).as(entry).isEqualTo(JobState.COMPLETED);
-          }
-          assertThat(ledger()).containsExactly("booked", "completes itself");
-          assertThat(db.queryLong("SELECT count(*) FROM ledger l JOIN cb_job_results r ON r.xmin = l.tx::xid")).isEqualTo(2);
-          assertThat(catbird().readAfter(0, 10, "booked").messages()).hasSize(1);
+        .run(
+            context -> {
+              long hanging = catbird().enqueue(ONCE, "hangs").id();
+              for (String entry : List.of("checked exception", "ended", "rollback only")) {
+                assertThat(run(entry).state()).as(entry).isEqualTo(JobState.FAILED);
+              }
+              for (String entry : List.of("booked", "completes itself")) {
+                assertThat(run(entry).state()).as(entry).isEqualTo(JobState.COMPLETED);
+              }
+              assertThat(ledger()).containsExactly("booked", "completes itself");
+              assertThat(
+                      db.queryLong(
+                          "SELECT count(*) FROM ledger l JOIN cb_job_results r ON r.xmin = l.tx::xid"))
+                  .isEqualTo(2);
+              assertThat(catbird().readAfter(0, 10, "booked").messages()).hasSize(1);
 
-          assertThat(awaitJob(hanging).state()).isEqualTo(JobState.FAILED);
-          // This would wait for the transaction of the handler that hangs, were that left open.
-          db.execute("TRUNCATE ledger");
-        });
+              assertThat(awaitJob(hanging).state()).isEqualTo(JobState.FAILED);
+              // This would wait for the transaction of the handler that hangs, were that left open.
+              db.execute("TRUNCATE ledger");
+            });
   }
 
   static class Batches extends Writer {
@@ -106,11 +111,17 @@ class TransactionalMethodTest extends SpringFixture {
 
   @Test
   void batchCompletesTheJobsThatItDidNotEnd() {
-    List<Long> ids = List.of("a", "bad", "b").stream().map(entry -> catbird().enqueue(ONCE, entry).id()).toList();
+    List<Long> ids =
+        List.of("a", "bad", "b").stream()
+            .map(entry -> catbird().enqueue(ONCE, entry).id())
+            .toList();
     application()
         .withBean(Batches.class)
-        .run(context -> assertThat(ids).map(id -> awaitJob(id).state())
-            .containsExactly(JobState.COMPLETED, JobState.FAILED, JobState.COMPLETED));
+        .run(
+            context ->
+                assertThat(ids)
+                    .map(id -> awaitJob(id).state())
+                    .containsExactly(JobState.COMPLETED, JobState.FAILED, JobState.COMPLETED));
     assertThat(ledger()).containsExactly("a", "b");
   }
 
@@ -135,7 +146,8 @@ class TransactionalMethodTest extends SpringFixture {
     }
 
     private static Subscription subscription(String name) {
-      return Subscription.fromOldest(name, "paid").withBackoff(Duration.ofMillis(1), Duration.ofMillis(1));
+      return Subscription.fromOldest(name, "paid")
+          .withBackoff(Duration.ofMillis(1), Duration.ofMillis(1));
     }
 
     private static void failOnce(AtomicBoolean failed) throws IOException {
@@ -149,10 +161,16 @@ class TransactionalMethodTest extends SpringFixture {
   void consumersWriteEachMessageOnce() {
     catbird().publish("paid", "a");
     catbird().publish("paid", "b");
-    application().withBean(Projections.class).run(context -> {
-      Wait.until(() -> ledger().size() >= 4);
-      assertThat(db.queryLong("SELECT count(*) FROM ledger l JOIN cb_cursors c ON c.xmin = l.tx::xid")).isPositive();
-    });
+    application()
+        .withBean(Projections.class)
+        .run(
+            context -> {
+              Wait.until(() -> ledger().size() >= 4);
+              assertThat(
+                      db.queryLong(
+                          "SELECT count(*) FROM ledger l JOIN cb_cursors c ON c.xmin = l.tx::xid"))
+                  .isPositive();
+            });
     assertThat(ledger()).containsExactly("keyed a", "keyed b", "ordered a", "ordered b");
   }
 
@@ -189,7 +207,10 @@ class TransactionalMethodTest extends SpringFixture {
   @Test
   void handlerOnAnotherDataSourceRunsWithAWarning() {
     application()
-        .withBean("other", PlatformTransactionManager.class, () -> new DataSourceTransactionManager(pool(true)))
+        .withBean(
+            "other",
+            PlatformTransactionManager.class,
+            () -> new DataSourceTransactionManager(pool(true)))
         .withBean(Elsewhere.class)
         .run(context -> assertThat(run("booked").state()).isEqualTo(JobState.COMPLETED));
     assertThat(db.logs().warnings()).singleElement().asString().contains("Elsewhere.book", "twice");
