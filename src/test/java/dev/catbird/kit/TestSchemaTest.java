@@ -91,6 +91,7 @@ class TestSchemaTest extends DatabaseFixture {
     Connection tx = db.begin();
     TestJob<String> made = TestJob.of(TASK, "x");
 
+    made.run(job -> catbird.on(tx).complete(job)).assertCompleted();
     made.runInTransaction(tx, (job, given) -> assertThat(given).isSameAs(tx)).assertCompleted();
     JobResult stepped = made.runInTransaction(tx, (job, given) -> job.step("step", () -> {}));
 
