@@ -33,6 +33,7 @@ final class DashboardCommand extends OperatorCommand implements Runnable {
     connect(this::serve);
   }
 
+  @SuppressWarnings("AddressSelection") // A literal, which the printed URL must match.
   private void serve(Catbird catbird) {
     // Asked so that a missing schema is reported here, and not on every page.
     catbird.oldestPosition();

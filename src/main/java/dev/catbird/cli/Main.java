@@ -20,10 +20,7 @@ public final class Main {
     Stop stop = new Stop();
     Terminal terminal =
         new Terminal(
-            System.in,
-            writer(FileDescriptor.out),
-            writer(FileDescriptor.err),
-            System.console() != null);
+            System.in, writer(FileDescriptor.out), writer(FileDescriptor.err), hasTerminal());
     CompletableFuture<Integer> exit = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> finish(stop, exit), "catbird-stop"));
     try {
@@ -33,6 +30,13 @@ public final class Main {
       exit.complete(Exit.FAILED.code());
     }
     System.exit(exit.join());
+  }
+
+  // Java 22 to 24 have a console even in a pipe, unless they are told to use the basic one.
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean hasTerminal() {
+    System.setProperty("jdk.console", "java.base");
+    return System.console() != null;
   }
 
   // Halts, because the JVM would otherwise report an orderly stop as death by the signal.
