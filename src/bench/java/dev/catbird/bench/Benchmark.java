@@ -27,7 +27,9 @@ public final class Benchmark {
           new RelayBacklog(),
           new RelayLatency(),
           new RelayMemory(),
-          new ObservedDrain());
+          new ObservedDrain(),
+          new DashboardPages(),
+          new DashboardLoad());
 
   private static final List<Contender> PEERS =
       List.of(

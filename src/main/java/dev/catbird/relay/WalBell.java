@@ -3,7 +3,6 @@ package dev.catbird.relay;
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.DatabaseException;
 import dev.catbird.internal.store.SqlErrors;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -11,10 +10,7 @@ import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
-import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
-import org.postgresql.replication.PGReplicationConnection;
-import org.postgresql.replication.PGReplicationStream;
 
 /**
  * Hears of commits by logical replication. The slot is temporary: the table is the record, so the
@@ -30,7 +26,7 @@ final class WalBell implements Bell {
   private final Audience audience;
   private volatile @Nullable Connection connection;
   private volatile boolean closed;
-  private @Nullable PGReplicationStream stream;
+  private @Nullable WalStream stream;
 
   WalBell(Cdc cdc, Runnable ring, Audience audience) {
     this.cdc = cdc;
@@ -55,7 +51,7 @@ final class WalBell implements Bell {
         // Rows that were committed before the slot existed are not replicated.
         ring.run();
       } else {
-        hear(stream);
+        hear(stream.next());
       }
       return 0;
     } catch (SQLException e) {
@@ -75,40 +71,18 @@ final class WalBell implements Bell {
     abort();
   }
 
-  private PGReplicationStream open() throws SQLException {
+  private WalStream open() throws SQLException {
     Connection opened = connect(cdc);
     connection = opened;
     if (closed) {
       abort();
     }
-    PGReplicationConnection replication = opened.unwrap(PGConnection.class).getReplicationAPI();
-    replication
-        .createReplicationSlot()
-        .logical()
-        .withSlotName(cdc.slot())
-        .withOutputPlugin("pgoutput")
-        .withTemporaryOption()
-        .make();
-    return replication
-        .replicationStream()
-        .logical()
-        .withSlotName(cdc.slot())
-        .withSlotOption("proto_version", 1)
-        .withSlotOption("publication_names", cdc.publication())
-        .withStatusInterval(1, TimeUnit.SECONDS)
-        .start();
+    return new WalStream(opened, cdc);
   }
 
-  private void hear(PGReplicationStream from) throws SQLException {
-    ByteBuffer message = from.read();
-    if (message == null) {
-      throw new SQLException("The server ended the replication stream.");
-    }
-    byte tag = message.get();
+  private void hear(char tag) {
     if (tag == 'C') {
       ring.run();
-      from.setFlushedLSN(from.getLastReceiveLSN());
-      from.setAppliedLSN(from.getLastReceiveLSN());
     }
     String type =
         switch (tag) {

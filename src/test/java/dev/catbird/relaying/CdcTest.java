@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.catbird.relay.Cdc;
 import dev.catbird.relay.Relay;
 import dev.catbird.relay.RelayListener;
+import dev.catbird.relay.Route;
+import dev.catbird.support.Sql;
 import dev.catbird.support.Wait;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterAll;
@@ -30,7 +34,7 @@ class CdcTest extends RelayFixture {
 
   @BeforeAll
   static void startServer() throws IOException {
-    server = EmbeddedPostgres.builder().setServerConfig("wal_level", "logical").start();
+    server = logicalServer();
   }
 
   @AfterAll
@@ -82,8 +86,29 @@ class CdcTest extends RelayFixture {
   }
 
   @Test
+  void aRunningRelayDoesNotKeepTheServerFromShuttingDown() throws Exception {
+    EmbeddedPostgres own = db.closeLater(logicalServer());
+    Cdc cdc = Cdc.from(own.getJdbcUrl("postgres", "postgres"));
+    setUp(cdcRelay(builder(own.getPostgresDatabase(), db.schema(), sinkRoute()), cdc)).start();
+    try (Connection connection = own.getPostgresDatabase().getConnection()) {
+      connection.setSchema(db.schema());
+      Wait.untilAsserted(
+          () -> {
+            Sql.execute(connection, INSERT, "order", "a1", "order.changed", "1");
+            assertThat(heard).contains("commit");
+          });
+    }
+    ProcessHandle postmaster = ProcessHandle.of(postmasterOf(own)).orElseThrow();
+
+    // A smart shutdown waits for clients; this is the fast one.
+    new ProcessBuilder("sh", "-c", "kill -INT " + postmaster.pid()).start().waitFor();
+
+    Wait.until(() -> !postmaster.isAlive());
+  }
+
+  @Test
   void aPublicationThatWasNamedAfterTheSetupIsMadeAtStart() {
-    setUp(route("sink", sink.publisher(false)));
+    setUp(sinkRoute());
 
     db.closeLater(cdcRelay("postgres").build()).start();
 
@@ -97,7 +122,7 @@ class CdcTest extends RelayFixture {
 
     try (EmbeddedPostgres other = EmbeddedPostgres.start();
         Relay relay =
-            builder(other.getPostgresDatabase(), db.schema(), route("sink", sink.publisher(false)))
+            builder(other.getPostgresDatabase(), db.schema(), sinkRoute())
                 .from(outbox().withCdc(Cdc.from(other.getJdbcUrl("postgres", "postgres"))))
                 .build()) {
       assertThatThrownBy(relay::setup).hasMessageContaining("set wal_level = logical and restart");
@@ -116,7 +141,11 @@ class CdcTest extends RelayFixture {
 
   private Relay.Builder cdcRelay(String user) {
     Cdc cdc = Cdc.from(url(user)).withSlot("my_slot").withPublication("my_pub");
-    return builder(route("sink", sink.publisher(false)))
+    return cdcRelay(builder(sinkRoute()), cdc);
+  }
+
+  private Relay.Builder cdcRelay(Relay.Builder builder, Cdc cdc) {
+    return builder
         .from(outbox().withCdc(cdc))
         .withListener(
             new RelayListener() {
@@ -125,6 +154,21 @@ class CdcTest extends RelayFixture {
                 heard.add(type);
               }
             });
+  }
+
+  private Route sinkRoute() {
+    return route("sink", sink.publisher(false));
+  }
+
+  private static EmbeddedPostgres logicalServer() throws IOException {
+    return EmbeddedPostgres.builder().setServerConfig("wal_level", "logical").start();
+  }
+
+  private static long postmasterOf(EmbeddedPostgres server) throws SQLException {
+    try (Connection connection = server.getPostgresDatabase().getConnection()) {
+      String sql = "SELECT split_part(pg_read_file('postmaster.pid'), chr(10), 1)::bigint";
+      return Sql.query(connection, Long.class, sql).get(0);
+    }
   }
 
   private static String url(String user) {
