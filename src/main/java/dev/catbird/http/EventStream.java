@@ -92,9 +92,10 @@ public final class EventStream implements AutoCloseable {
   }
 
   /** Runs an action once the stream has ended for whatever reason, or now if it has. */
+  @SuppressWarnings("FutureReturnValueIgnored") // run catches what the action throws.
   public void onClose(Runnable action) {
     Require.present("The action", action);
-    var unused = closed.thenRun(() -> run(action));
+    closed.thenRun(() -> run(action));
   }
 
   public synchronized boolean isOpen() {

@@ -18,6 +18,7 @@ import org.slf4j.LoggerFactory;
  * One event stream's way along the feed. It reads its next page only when the last has left, so a
  * slow client falls behind and nothing piles up for it.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Every failure reaches receive.
 final class Client {
   private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
 
@@ -80,8 +81,8 @@ final class Client {
 
   private void read() {
     if (stream.isOpen()) {
-      var unused =
-          shared.feed().read(position, grant).whenCompleteAsync(this::receive, shared.threads());
+
+      shared.feed().read(position, grant).whenCompleteAsync(this::receive, shared.threads());
     }
   }
 
@@ -123,7 +124,7 @@ final class Client {
   private void awaitMore(long after) {
     CompletableFuture<?> more = shared.feed().more(after);
     waiting = more;
-    var unused = more.thenRun(this::readSoon);
+    more.thenRun(this::readSoon);
     if (!stream.isOpen()) {
       stopWaiting();
     }

@@ -64,14 +64,15 @@ final class Clients implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // They run until the pool is shut down.
   private synchronized boolean register(Client client) {
     if (!started) {
       started = true;
       long nanos = heartbeat.toNanos();
-      var unusedSweep = threads.scheduleWithFixedDelay(this::sweep, 1, 1, SECONDS);
-      var unusedTelling =
-          threads.scheduleWithFixedDelay(
-              () -> open.forEach(Client::tellPosition), nanos, nanos, NANOSECONDS);
+      threads.scheduleWithFixedDelay(this::sweep, 1, 1, SECONDS);
+
+      threads.scheduleWithFixedDelay(
+          () -> open.forEach(Client::tellPosition), nanos, nanos, NANOSECONDS);
     }
     return !threads.isShutdown() && open.size() < limit && open.add(client);
   }

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 
 /** The one read that follows the stream's end into the window, for as long as there are clients. */
+@SuppressWarnings("FutureReturnValueIgnored") // The tasks handle their own failures.
 final class Tail implements AutoCloseable {
   private static final long UNKNOWN = -1;
   private static final Duration WAIT = Duration.ofSeconds(5);
@@ -53,7 +54,7 @@ final class Tail implements AutoCloseable {
     }
     CompletableFuture<Long> waiter = new CompletableFuture<>();
     waiters.put(waiter, position);
-    var unused = waiter.whenComplete((head, error) -> waiters.remove(waiter));
+    waiter.whenComplete((head, error) -> waiters.remove(waiter));
     if (!running) {
       running = true;
       thread.execute(this::follow);
@@ -81,7 +82,7 @@ final class Tail implements AutoCloseable {
         outage.failed(e);
       }
     } finally {
-      var unused = thread.schedule(this::follow, pause, MILLISECONDS);
+      thread.schedule(this::follow, pause, MILLISECONDS);
     }
   }
 

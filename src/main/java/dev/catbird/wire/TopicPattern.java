@@ -20,7 +20,7 @@ record TopicPattern(List<String> segments, Map<String, Integer> variables) {
   /** Braces are ordinary characters here, as they are to the stream. */
   static TopicPattern plain(String pattern) {
     // Declaring a subscription is how the stream's own grammar is asked.
-    var unused = Subscription.fromNow("wire", pattern);
+    Subscription.fromNow("wire", pattern);
     return new TopicPattern(split(pattern), Map.of());
   }
 
