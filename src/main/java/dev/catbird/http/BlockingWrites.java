@@ -28,7 +28,7 @@ final class BlockingWrites {
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
           THREADS,
-          Integer.MAX_VALUE,
+          THREADS,
           Threads.IDLE_SECONDS,
           SECONDS,
           new LinkedBlockingQueue<>(),

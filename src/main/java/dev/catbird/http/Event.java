@@ -30,6 +30,8 @@ public final class Event {
   }
 
   /**
+   * A copy that fires the listeners of this name.
+   *
    * @throws IllegalArgumentException if the name holds a line break or another control character
    */
   public Event withName(String name) {
@@ -37,6 +39,8 @@ public final class Event {
   }
 
   /**
+   * A copy with the id that a browser sends as {@code Last-Event-ID} when it reconnects.
+   *
    * @throws IllegalArgumentException if the id holds a line break or another control character
    */
   public Event withId(String id) {

@@ -18,6 +18,8 @@ public final class Grant {
   }
 
   /**
+   * A grant with no cursor.
+   *
    * @param topics 1 to 100 topics or patterns. Pass what a user chose through {@link #segment}
    *     before it becomes part of one.
    */

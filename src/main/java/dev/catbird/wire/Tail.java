@@ -47,6 +47,7 @@ final class Tail implements AutoCloseable {
   }
 
   /** The head, once it lies beyond a position. Cancel it to stop waiting. */
+  @SuppressWarnings("CollectionUndefinedEquality") // Waiters are told apart by identity.
   synchronized CompletableFuture<Long> beyond(long position) {
     lastAsked = System.nanoTime();
     if (head > position) {

@@ -77,7 +77,7 @@ final class Tokens {
       try {
         return read(verifier.verify(token));
       } catch (SignatureVerificationException e) {
-        continue;
+        // The next secret may be the one.
       } catch (TokenExpiredException e) {
         throw new InvalidTokenException("The token has expired. Load the page again.");
       } catch (JWTVerificationException | IllegalArgumentException | NullPointerException e) {

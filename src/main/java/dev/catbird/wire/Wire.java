@@ -51,6 +51,8 @@ public final class Wire implements Handler, AutoCloseable {
   }
 
   /**
+   * Starts to describe a Wire.
+   *
    * @param secret signs tokens: at least 32 random bytes, the same in every process
    * @throws IllegalArgumentException if it is shorter
    */
