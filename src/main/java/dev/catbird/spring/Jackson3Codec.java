@@ -57,7 +57,7 @@ final class Jackson3Codec implements JsonCodec {
   private static final class RequiredPrimitives extends NopAnnotationIntrospector {
     @Override
     public @Nullable Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
-      return member instanceof AnnotatedParameter && member.getRawType().isPrimitive()
+      return (member instanceof AnnotatedParameter && member.getRawType().isPrimitive())
           ? true
           : null;
     }

@@ -48,7 +48,10 @@ public final class FrameworkTransaction implements AutoCloseable {
   @Override
   public void close() {
     ending.lock();
-    closed = true;
-    ending.unlock();
+    try {
+      closed = true;
+    } finally {
+      ending.unlock();
+    }
   }
 }
