@@ -28,6 +28,8 @@ public final class Benchmark {
           new RelayLatency(),
           new RelayMemory(),
           new ObservedDrain(),
+          new WireClients(),
+          new SpringEnqueue(),
           new DashboardPages(),
           new DashboardLoad());
 

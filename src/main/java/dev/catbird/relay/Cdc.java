@@ -1,17 +1,19 @@
 package dev.catbird.relay;
 
 import dev.catbird.error.internal.Require;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** How a relay uses logical replication. It is an immutable value. */
 public final class Cdc {
   private static final Pattern NAME = Pattern.compile("[a-z_][a-z0-9_]{0,62}");
 
   private final String jdbcUrl;
-  private final String slot;
+  private final @Nullable String slot;
   private final String publication;
 
-  private Cdc(String jdbcUrl, String slot, String publication) {
+  private Cdc(String jdbcUrl, @Nullable String slot, String publication) {
     this.jdbcUrl = jdbcUrl;
     this.slot = slot;
     this.publication = publication;
@@ -25,10 +27,13 @@ public final class Cdc {
     if (!Require.present("The URL", jdbcUrl).startsWith("jdbc:postgresql:")) {
       throw new IllegalArgumentException("The URL for CDC must start with jdbc:postgresql:.");
     }
-    return new Cdc(jdbcUrl, "catbird_relay", "catbird_relay");
+    return new Cdc(jdbcUrl, null, "catbird_relay");
   }
 
-  /** The temporary slot's name, {@code catbird_relay} by default. Each outbox needs its own. */
+  /**
+   * The temporary slot's name: by default one made from the database's and the table's. Each outbox
+   * on a server needs its own.
+   */
   public Cdc withSlot(String name) {
     return new Cdc(jdbcUrl, checked("slot", name), publication);
   }
@@ -43,7 +48,11 @@ public final class Cdc {
   }
 
   String slot() {
-    return slot;
+    return Objects.requireNonNull(slot);
+  }
+
+  Cdc withDefaultSlot(String name) {
+    return slot == null ? withSlot(name) : this;
   }
 
   String publication() {

@@ -1,11 +1,13 @@
 package dev.catbird.relay;
 
+import dev.catbird.error.CatbirdException;
 import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.BatchHandler;
 import dev.catbird.job.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +38,15 @@ final class Courier implements BatchHandler<String[][]> {
 
   @Override
   public void handle(List<Job<String[][]>> jobs) throws InterruptedException {
-    List<Job<String[][]>> unfinished = jobs;
+    List<Job<String[][]>> unfinished = new ArrayList<>(jobs.size());
+    for (Job<String[][]> job : jobs) {
+      // Or a bundle that lost its claim too often would become a dead letter as a whole.
+      if (job.mayHaveRunBefore() && job.payload().length > 1) {
+        split(job, 0, Duration.ZERO);
+      } else {
+        unfinished.add(job);
+      }
+    }
     for (int index = 0; !unfinished.isEmpty(); index++) {
       unfinished = publishWave(unfinished, index);
     }
@@ -85,26 +95,34 @@ final class Courier implements BatchHandler<String[][]> {
       return Map.of();
     } catch (InterruptedException e) {
       throw e;
-    } catch (Exception e) {
+    } catch (Exception | Error e) {
+      Exception failure = e instanceof Exception own ? own : new CatbirdException(e.toString(), e);
       Map<Event, Exception> all = new HashMap<>();
-      events.forEach(event -> all.put(event, e));
+      events.forEach(event -> all.put(event, failure));
       return all;
     }
   }
 
-  /** Attempts and dead letters belong to single events, so a bundle that meets trouble is split. */
   private void fail(Job<String[][]> job, int index, Exception failure) {
-    String[][] events = job.payload();
-    if (events.length > 1) {
-      for (int i = index; i < events.length; i++) {
-        job.enqueueInPlace(Routing.job(job.type(), events[i]));
-      }
-    } else if (failure instanceof RetryAfterException asked) {
-      Duration backoff = job.type().backoff().delayAfter(job.attempt());
-      Duration delay = Collections.max(List.of(asked.delay(), backoff));
-      job.endWith(job.retryAt(databaseTime.get().plus(delay), failure));
-    } else {
+    Duration asked = failure instanceof RetryAfterException after ? after.delay() : Duration.ZERO;
+    if (job.payload().length > 1) {
+      split(job, index, asked);
+    } else if (asked.isZero()) {
       job.endWith(failure);
+    } else {
+      Duration backoff = job.type().backoff().delayAfter(job.attempt());
+      Duration delay = Collections.max(List.of(asked, backoff));
+      job.endWith(job.retryAt(databaseTime.get().plus(delay), failure));
+    }
+  }
+
+  /** Attempts and dead letters belong to single events, so one in trouble leaves its bundle. */
+  private static void split(Job<String[][]> job, int index, Duration delay) {
+    String[][] events = job.payload();
+    job.enqueueInPlace(Routing.job(job.type(), events[index]).withDelay(delay));
+    if (index + 1 < events.length) {
+      job.enqueueInPlace(
+          Routing.job(job.type(), Arrays.copyOfRange(events, index + 1, events.length)));
     }
   }
 }

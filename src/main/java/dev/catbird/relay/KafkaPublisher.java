@@ -10,11 +10,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -42,17 +42,17 @@ public final class KafkaPublisher implements BatchPublisher {
           "key.serializer",
           "value.serializer",
           "transactional.id",
+          "partitioner.class",
           "partitioner.ignore.keys");
 
   /** How long a topic's partitions are waited for, during which the call's other events wait. */
   private static final int METADATA_MILLIS = 2000;
 
-  private static final Pattern TOPIC = Pattern.compile("[A-Za-z0-9._-]{1,249}");
-  private static final Future<?> FOUND = CompletableFuture.completedFuture(true);
-
   private final Destination topic;
   private final Map<String, Object> properties;
-  private @Nullable Producer<byte[], byte[]> producer;
+  private @Nullable Client client;
+
+  private record Client(Producer<byte[], byte[]> producer, KafkaTopics topics) {}
 
   private KafkaPublisher(Destination topic, Map<String, Object> properties) {
     this.topic = topic;
@@ -66,7 +66,7 @@ public final class KafkaPublisher implements BatchPublisher {
    */
   public static KafkaPublisher to(String bootstrapServers, String topic) {
     Destination destination = new Destination(topic);
-    if (!TOPIC.matcher(destination.with("x")).matches()) {
+    if (!KafkaTopics.isName(destination.with("x"))) {
       throw new IllegalArgumentException(
           "The topic \"%s\" may have only letters, digits, dots, hyphens, underscores and {aggregate_type}."
               .formatted(topic));
@@ -130,10 +130,9 @@ public final class KafkaPublisher implements BatchPublisher {
     List<Future<?>> answers = send(events);
     Map<Event, Exception> failures = new HashMap<>();
     for (int i = 0; i < events.size(); i++) {
-      try {
-        answers.get(i).get();
-      } catch (ExecutionException e) {
-        failures.put(events.get(i), explain(e.getCause()));
+      Throwable failure = failureOf(answers.get(i));
+      if (failure != null) {
+        failures.put(events.get(i), explain(failure));
       }
     }
     return failures;
@@ -141,22 +140,25 @@ public final class KafkaPublisher implements BatchPublisher {
 
   @Override
   public synchronized void close() {
-    if (producer != null) {
-      producer.close(Duration.ZERO);
-      producer = null;
+    if (client != null) {
+      client.producer().close(Duration.ZERO);
+      client = null;
     }
   }
 
   private List<Future<?>> send(List<Event> events) throws InterruptedException {
-    Producer<byte[], byte[]> open = producer();
-    // Asked once per topic: each send to one that is out of reach would wait for it anew.
-    Map<String, Future<?>> topics = new HashMap<>();
+    Client open = client();
+    List<String> names = events.stream().map(topic::of).toList();
     List<Future<?>> answers = new ArrayList<>(events.size());
     try {
-      for (Event event : events) {
-        String name = topic.of(event);
-        Future<?> found = topics.computeIfAbsent(name, unknown -> find(open, name));
-        answers.add(found == FOUND ? open.send(record(name, event)) : found);
+      Map<String, CompletableFuture<?>> searches = new HashMap<>();
+      names.forEach(name -> searches.computeIfAbsent(name, open.topics()::find));
+      for (int i = 0; i < events.size(); i++) {
+        Future<?> search = Objects.requireNonNull(searches.get(names.get(i)));
+        answers.add(
+            failureOf(search) == null
+                ? open.producer().send(record(names.get(i), events.get(i)))
+                : search);
       }
     } catch (InterruptException e) {
       throw new InterruptedException();
@@ -168,32 +170,36 @@ public final class KafkaPublisher implements BatchPublisher {
     return answers;
   }
 
-  private static Future<?> find(Producer<byte[], byte[]> producer, String topic) {
-    if (!TOPIC.matcher(topic).matches()) {
-      return CompletableFuture.failedFuture(
-          new InvalidTopicException("The aggregate's type cannot be part of a topic's name."));
-    }
+  private static @Nullable Throwable failureOf(Future<?> answer) throws InterruptedException {
     try {
-      producer.partitionsFor(topic);
-      return FOUND;
-    } catch (InterruptException e) {
-      throw e;
-    } catch (KafkaException e) {
-      return CompletableFuture.failedFuture(e);
+      answer.get();
+      return null;
+    } catch (ExecutionException e) {
+      return e.getCause();
     }
   }
 
-  private synchronized Producer<byte[], byte[]> producer() {
-    if (producer == null) {
-      producer =
-          new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+  private synchronized Client client() {
+    if (client == null) {
+      try {
+        Producer<byte[], byte[]> producer =
+            new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+        client = new Client(producer, new KafkaTopics(producer));
+      } catch (KafkaException e) {
+        // Without the cause, which can quote a password; a ConfigException hides those.
+        Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+        throw new CatbirdException(
+            "Kafka's producer refused its properties, or could not find its servers: "
+                + (cause instanceof ConfigException
+                    ? cause.getMessage()
+                    : cause.getClass().getName() + ". Check those for TLS and SASL."));
+      }
     }
-    return producer;
+    return client;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private synchronized void discard(Producer<byte[], byte[]> failed) {
-    if (producer == failed) {
+  private synchronized void discard(Client failed) {
+    if (failed.equals(client)) {
       close();
     }
   }
@@ -219,7 +225,7 @@ public final class KafkaPublisher implements BatchPublisher {
     return record;
   }
 
-  private static Exception explain(@Nullable Throwable error) {
+  private static Exception explain(Throwable error) {
     boolean ownFault =
         error instanceof RecordTooLargeException
             || error instanceof RecordBatchTooLargeException

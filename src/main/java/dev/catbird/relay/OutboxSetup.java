@@ -7,9 +7,6 @@ import java.util.List;
 
 /** Creates an outbox table with what belongs to it, and checks that it is there. */
 final class OutboxSetup {
-  /** The most that a row may hold, which a relay with a 256 MiB heap can still take. */
-  private static final int ROW_BYTES = 16 << 20;
-
   private static final List<String> COLUMNS =
       List.of(
           "id bigint",
@@ -26,7 +23,7 @@ final class OutboxSetup {
   // so vacuum is to come early, and not to lock writers out in order to truncate.
   private static final String OUTBOX =
       """
-      CREATE TABLE %1$s (
+      CREATE TABLE %s (
         id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
         event_id       uuid NOT NULL DEFAULT gen_random_uuid(),
         aggregate_type text NOT NULL,
@@ -40,7 +37,6 @@ final class OutboxSetup {
         size           int NOT NULL GENERATED ALWAYS AS (
             octet_length(payload::text) + coalesce(octet_length(headers::text), 0)
             + octet_length(aggregate_type) + octet_length(aggregate_id) + octet_length(event_type)) STORED
-          CONSTRAINT event_is_at_most_16_mib CHECK (size <= %2$d)
       ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,
               vacuum_truncate = false)""";
 
@@ -48,6 +44,12 @@ final class OutboxSetup {
       """
       CREATE TABLE IF NOT EXISTS %s (
         publisher text PRIMARY KEY, event_types text[] NOT NULL, bundles boolean NOT NULL)""";
+
+  private static final String OVERSIZED =
+      """
+      CREATE TABLE IF NOT EXISTS %s (
+        id bigint, event_id uuid, aggregate_type text, aggregate_id text, event_type text,
+        payload json, headers json, created_at timestamptz, PRIMARY KEY (event_id, id))""";
 
   // Transactions that notify commit one at a time, so only one open transaction does; the relay
   // keeps looking after it has been woken. One that has notified could not be prepared.
@@ -78,9 +80,10 @@ final class OutboxSetup {
 
   static void create(Session session, TableName table, boolean withTrigger) {
     if (columns(session, table).isEmpty()) {
-      session.execute(OUTBOX.formatted(table.sql(), ROW_BYTES));
+      session.execute(OUTBOX.formatted(table.sql()));
     }
     session.execute(ROUTES.formatted(OutboxTable.routesOf(table).sql()));
+    session.execute(OVERSIZED.formatted(OutboxTable.oversizedOf(table).sql()));
     verify(session, table);
     // Either change locks writers out, so it is made only if it is one.
     if (withTrigger == hasTrigger(session, table)) {

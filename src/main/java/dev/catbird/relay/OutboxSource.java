@@ -26,6 +26,7 @@ final class OutboxSource implements Source {
   private final Outbox outbox;
   private final Audience audience;
   private final OutboxTable table;
+  private final @Nullable Cdc cdc;
   private @Nullable Running running;
 
   private record Running(Loop intake, Loop listener, Bell bell) {}
@@ -37,6 +38,11 @@ final class OutboxSource implements Source {
     this.audience = audience;
     this.table =
         new OutboxTable(database.run(session -> TableName.resolve(session, outbox.table())));
+    Cdc declared = outbox.cdc();
+    this.cdc =
+        declared == null
+            ? null
+            : database.run(session -> Publication.withSlot(session, declared, table.name()));
   }
 
   @Override
@@ -46,7 +52,6 @@ final class OutboxSource implements Source {
 
   @Override
   public void setup(List<Routing> routes) {
-    Cdc cdc = outbox.cdc();
     if (cdc != null) {
       // First, so that a refusal leaves an outbox's trigger in place.
       database.perform(Publication::requireServerSettings);
@@ -65,7 +70,6 @@ final class OutboxSource implements Source {
 
   @Override
   public void prepare(List<Routing> routes, CatbirdRuntime.Builder runtime) {
-    Cdc cdc = outbox.cdc();
     database.perform(session -> OutboxSetup.verify(session, table.name()));
     if (cdc != null) {
       SetupLock.holding(database, session -> Publication.ensure(session, cdc, table.name()));
@@ -96,7 +100,6 @@ final class OutboxSource implements Source {
           intake.ring();
           taking.wake();
         };
-    Cdc cdc = outbox.cdc();
     Bell bell =
         cdc == null
             ? new NotifyBell(database, OutboxTable.channel(table.name()), ring)
@@ -129,7 +132,6 @@ final class OutboxSource implements Source {
 
   @Override
   public OptionalLong replicationLag() {
-    Cdc cdc = outbox.cdc();
     return cdc == null
         ? OptionalLong.empty()
         : database.run(session -> Publication.lag(session, cdc));

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** The statements on an outbox that exists, and on the table of its routes. */
@@ -16,14 +17,25 @@ final class OutboxTable {
 
   // One relay at a time turns rows into jobs, so an aggregate's jobs are in the order of its rows.
   // The lock comes after the snapshot, which is safe: rows that its last holder took are skipped.
+  // A row that is too large never leaves the server.
   private static final String TAKE =
       """
-      DELETE FROM %1$s WHERE (SELECT pg_try_advisory_xact_lock(%2$d, 0)) AND id <= (
-        SELECT max(id) FROM (
-          SELECT id, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS before
-          FROM %1$s ORDER BY id LIMIT ?) head
-        WHERE before < ?)
-      RETURNING id, event_id, aggregate_type, aggregate_id, event_type, created_at, headers, payload""";
+      WITH batch AS MATERIALIZED (
+        SELECT max(id) AS last, max(size) > %4$d AS has_oversized FROM (
+          SELECT id, size, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS before
+          FROM %1$s WHERE (SELECT pg_try_advisory_xact_lock(%2$d, 0)) ORDER BY id LIMIT ?) head
+        WHERE before < ?),
+      kept AS (
+        INSERT INTO %3$s
+        SELECT id, event_id, aggregate_type, aggregate_id, event_type, payload, headers, created_at FROM %1$s
+        WHERE (SELECT has_oversized FROM batch) AND id <= (SELECT last FROM batch) AND size > %4$d
+        ON CONFLICT DO NOTHING)
+      DELETE FROM %1$s WHERE id <= (SELECT last FROM batch)
+      RETURNING id, event_id, created_at, size > %4$d,
+        CASE WHEN size <= %4$d THEN aggregate_type ELSE left(aggregate_type, 1000) END,
+        CASE WHEN size <= %4$d THEN aggregate_id ELSE left(aggregate_id, 100000) END,
+        CASE WHEN size <= %4$d THEN event_type ELSE left(event_type, 1000) END,
+        CASE WHEN size <= %4$d THEN headers END, CASE WHEN size <= %4$d THEN payload END""";
 
   private static final String BACKLOG =
       """
@@ -50,11 +62,17 @@ final class OutboxTable {
   OutboxTable(TableName name) {
     this.name = name;
     this.routes = routesOf(name).sql();
-    this.take = TAKE.formatted(name.sql(), lockKey(name));
+    this.take =
+        TAKE.formatted(name.sql(), lockKey(name), oversizedOf(name).sql(), StoredEvent.LARGEST);
   }
 
   static TableName routesOf(TableName outbox) {
     return outbox.sibling("routes");
+  }
+
+  /** Where rows that are too large to relay are kept. */
+  static TableName oversizedOf(TableName outbox) {
+    return outbox.sibling("oversized");
   }
 
   /** The first half of the table's advisory locks. By name, so that it outlasts a restore. */
@@ -76,7 +94,7 @@ final class OutboxTable {
    * another relay does, and that one looks again afterwards.
    */
   List<String[]> take(Session session, int limit) {
-    return session.list(take, OutboxTable::read, limit, BATCH_BYTES).stream()
+    return session.list(take, this::read, limit, BATCH_BYTES).stream()
         .sorted(Comparator.comparingLong(Row::id))
         .map(Row::event)
         .toList();
@@ -116,16 +134,21 @@ final class OutboxTable {
     return session.first(DELETE_ROUTE.formatted(routes), row -> true, publisher).isPresent();
   }
 
-  private static Row read(ResultSet row) throws SQLException {
+  private Row read(ResultSet row) throws SQLException {
+    long id = row.getLong(1);
+    String headers =
+        row.getBoolean(4)
+            ? StoredEvent.headers(Map.of("row", oversizedOf(name) + " " + row.getString(2)))
+            : row.getString(8);
     return new Row(
-        row.getLong(1),
+        id,
         StoredEvent.of(
             row.getString(2),
-            row.getString(3),
-            row.getString(4),
             row.getString(5),
-            row.getObject(6, OffsetDateTime.class).toInstant(),
-            Objects.requireNonNullElse(row.getString(7), StoredEvent.NONE),
-            row.getString(8)));
+            row.getString(6),
+            row.getString(7),
+            row.getObject(3, OffsetDateTime.class).toInstant(),
+            Objects.requireNonNullElse(headers, StoredEvent.NONE),
+            Objects.requireNonNullElse(row.getString(9), StoredEvent.NONE)));
   }
 }

@@ -36,11 +36,28 @@ final class Publication {
       SELECT (pg_current_wal_lsn() - confirmed_flush_lsn)::bigint FROM pg_replication_slots
       WHERE slot_name = ? AND confirmed_flush_lsn IS NOT NULL""";
 
+  private static final String DEFAULT_SLOT =
+      "SELECT 'catbird_' || left(md5(current_database() || ' ' || ?), 16)";
+
+  private static final String SLOT_IS_FOREIGN =
+      """
+      SELECT EXISTS (SELECT FROM pg_replication_slots
+                     WHERE slot_name = ? AND NOT (temporary AND database = current_database()) IS TRUE)""";
+
   private Publication() {}
+
+  static Cdc withSlot(Session session, Cdc cdc, TableName table) {
+    return cdc.withDefaultSlot(session.one(DEFAULT_SLOT, row -> row.getString(1), table.sql()));
+  }
 
   /** Creates the publication, or adds the table to it, unless it has the table already. */
   static void ensure(Session session, Cdc cdc, TableName table) {
     requireServerSettings(session);
+    if (session.test(SLOT_IS_FOREIGN, cdc.slot())) {
+      throw new CatbirdException(
+          "The replication slot \"%s\" is permanent or another database's, and the relay makes a temporary one. Choose another name or, if nothing uses it, run SELECT pg_drop_replication_slot('%<s')."
+              .formatted(cdc.slot()));
+    }
     if (covers(session, cdc, table)) {
       return;
     }

@@ -17,8 +17,14 @@ import java.util.UUID;
  * event's JSON is held as a string, so that nothing in it can keep a job from decoding.
  */
 final class StoredEvent {
-  /** In place of headers, or of a payload that could not be read. No JSON text is empty. */
+  /**
+   * In place of headers; or of a payload that cannot be relayed, and then the headers say where it
+   * is. No JSON text is empty.
+   */
   static final String NONE = "";
+
+  /** The largest event that is relayed, in bytes: a relay holds several copies of each. */
+  static final int LARGEST = 8 << 20;
 
   private static final Type HEADERS = new TypeRef<Map<String, String>>() {}.type();
 
@@ -53,7 +59,9 @@ final class StoredEvent {
   static Event read(String[] stored) {
     if (stored[6].equals(NONE)) {
       throw new PermanentFailureException(
-          "The message is too large or too deeply nested to relay. Its position is in its headers.");
+          "The event is larger than 8 MiB, or a message nested more than 1,000 deep. It is kept at "
+              + stored[5]
+              + ".");
     }
     return new Event(
         UUID.fromString(stored[0]),

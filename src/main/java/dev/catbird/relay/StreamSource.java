@@ -16,9 +16,6 @@ import java.util.UUID;
 
 /** Topics of the stream as a relay's source. Each publisher has a subscription of its own. */
 final class StreamSource implements Source {
-  /** As a JSON string inside a job, a longer payload might pass the limit on any payload. */
-  private static final int LONGEST_PAYLOAD = 64 << 20;
-
   private final Catbird catbird;
   private final Subscription subscription;
   private final QueueNames names;
@@ -100,7 +97,7 @@ final class StreamSource implements Source {
   private static String payload(Message message) {
     try {
       String text = message.payload(Json.class).text();
-      return text.length() > LONGEST_PAYLOAD ? StoredEvent.NONE : text;
+      return text.length() > StoredEvent.LARGEST ? StoredEvent.NONE : text;
     } catch (CodecException | IllegalArgumentException e) {
       return StoredEvent.NONE;
     }

@@ -1,12 +1,10 @@
 package dev.catbird.relay;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.internal.Require;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -22,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * redirect. {@code with…} returns a changed copy.
  */
 public final class WebhookPublisher implements Publisher {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final HttpRequest.Builder template;
   private final Duration timeout;
   private final @Nullable WebhookSignature signature;
@@ -83,7 +83,7 @@ public final class WebhookPublisher implements Publisher {
   }
 
   @Override
-  public void publish(Event event) throws InterruptedException {
+  public void publish(Event event) throws IOException, InterruptedException {
     byte[] body = body(event);
     String id = event.id().toString();
     String timestamp = Long.toString(Instant.now().getEpochSecond());
@@ -113,16 +113,20 @@ public final class WebhookPublisher implements Publisher {
     return client;
   }
 
-  private static byte[] body(Event event) {
-    ObjectNode body =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("event_id", event.id().toString())
-            .put("aggregate_type", event.aggregateType())
-            .put("aggregate_id", event.aggregateId())
-            .put("event_type", event.type())
-            .put("created_at", event.createdAt().toString());
-    event.headers().forEach(body.putObject("headers")::put);
-    return body.putRawValue("payload", new RawValue(event.payload())).toString().getBytes(UTF_8);
+  private static byte[] body(Event event) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(event.payload().length() + 256);
+    try (JsonGenerator json = JSON.createGenerator(bytes)) {
+      json.writeStartObject();
+      json.writeStringField("event_id", event.id().toString());
+      json.writeStringField("aggregate_type", event.aggregateType());
+      json.writeStringField("aggregate_id", event.aggregateId());
+      json.writeStringField("event_type", event.type());
+      json.writeStringField("created_at", event.createdAt().toString());
+      json.writeObjectField("headers", event.headers());
+      json.writeFieldName("payload");
+      json.writeRawValue(event.payload());
+      json.writeEndObject();
+    }
+    return bytes.toByteArray();
   }
 }

@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** On a server of its own, since making a slot waits for every open transaction. */
@@ -42,6 +43,11 @@ class CdcTest extends RelayFixture {
     server.close();
   }
 
+  @BeforeEach
+  void awaitNoSlot() {
+    Wait.until(() -> db.queryLong("SELECT count(*) FROM pg_replication_slots") == 0);
+  }
+
   @Test
   void aStoppedRelayKeepsNoWalAndLosesNothing() throws Exception {
     Relay first = setUp(cdcRelay("postgres")).start();
@@ -52,7 +58,7 @@ class CdcTest extends RelayFixture {
         .isZero();
 
     first.close();
-    Wait.until(() -> db.queryLong("SELECT count(*) FROM pg_replication_slots") == 0);
+    awaitNoSlot();
     fill(3, 1, 5);
     setUp(cdcRelay("postgres")).start();
 
@@ -117,6 +123,10 @@ class CdcTest extends RelayFixture {
 
   @Test
   void whatIsMissingIsNamed() throws Exception {
+    db.execute("SELECT pg_create_logical_replication_slot('my_slot', 'pgoutput')");
+    assertThatThrownBy(() -> setUp(cdcRelay("postgres"))).hasMessageContaining("is permanent");
+    db.execute("SELECT pg_drop_replication_slot('my_slot')");
+
     db.execute("CREATE ROLE plain LOGIN");
     assertThatThrownBy(() -> setUp(cdcRelay("plain"))).hasMessageContaining("WITH REPLICATION");
 

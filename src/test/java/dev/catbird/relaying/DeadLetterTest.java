@@ -8,8 +8,10 @@ import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.JobState;
 import dev.catbird.relay.DeadLetter;
 import dev.catbird.relay.Relay;
+import dev.catbird.relay.RetryAfterException;
 import dev.catbird.support.Wait;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,55 @@ class DeadLetterTest extends RelayFixture {
 
     awaitNothingLeft();
     assertThat(sink.numbers("a1")).containsExactly(1, 2, 3, 4, 5, 6, 7);
+  }
+
+  @Test
+  void anErrorMakesADeadLetterOfItsEventAloneAndNotOfItsBundle() {
+    sink.check(
+        event -> {
+          if (Arrival.of(event).n() == 2) {
+            throw new StackOverflowError();
+          }
+        });
+    Relay relay = setUp(route("sink", sink.publisher(true)).withMaxAttempts(2));
+    fill(1, 1, 4);
+
+    relay.start();
+
+    awaitNothingLeft();
+    assertThat(sink.numbers("a1")).containsExactly(1, 3, 4);
+    assertThat(awaitDeadLetters(relay, 1)).hasSize(1);
+  }
+
+  @Test
+  void anEventThatFailsInABundleWaitsAsAskedAndLeavesTheRestTogether() {
+    refuse(new RetryAfterException("later", Duration.ofHours(1)), 2);
+    Relay relay = setUp(route("sink", sink.publisher(true)));
+    fill(1, 1, 50);
+
+    relay.start();
+
+    Wait.until(
+        () ->
+            db.queryLong(
+                    "SELECT count(*) FROM cb_jobs WHERE due_at > cb_now() + interval '50 minutes'")
+                == 1);
+    assertThat(db.queryLong("SELECT count(*) FROM cb_jobs")).isEqualTo(2);
+    assertThat(db.queryLong("SELECT count(*) FROM cb_job_errors")).isZero();
+  }
+
+  @Test
+  void manyDeadLettersAreResentInTheirEventsOrder() throws Exception {
+    refuse(new PermanentFailureException("never"), 1, 2, 3);
+    Relay relay = setUp(route("sink", sink.publisher(true)));
+    fill(700, 1, 3);
+    relay.start();
+    awaitNothingLeft();
+    refuse(new IOException());
+
+    assertThat(relay.deadLetters().resendAll("sink")).isEqualTo(2100);
+
+    Arrival.awaitAllInOrder(sink::arrivals, 700, 3);
   }
 
   @ParameterizedTest

@@ -91,6 +91,18 @@ class KafkaTest extends RelayFixture {
     assertThatThrownBy(() -> kafka.withProperty("compression.type", "hush"))
         .hasMessageContaining("lz4")
         .satisfies(WebhookTest::isDiscreet);
+    assertThatThrownBy(
+            () ->
+                kafka.withProperty(
+                    "partitioner.class", "org.apache.kafka.clients.producer.RoundRobinPartitioner"))
+        .hasMessageContaining("partitioner.class");
+    KafkaPublisher malformed =
+        kafka
+            .withProperty("security.protocol", "SASL_PLAINTEXT")
+            .withProperty("sasl.jaas.config", "Module required password=my hush;");
+    assertThatThrownBy(() -> malformed.publishAll(List.of()))
+        .hasMessageContaining("SASL")
+        .satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> KafkaPublisher.to("broker", "t")).hasMessageContaining("host:port");
     assertThatThrownBy(() -> KafkaPublisher.to("b:1", "{type}")).hasMessageContaining("{type}");
   }

@@ -11,11 +11,14 @@ import dev.catbird.support.ChildJvm;
 import dev.catbird.support.Wait;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KilledRelayTest extends RelayFixture {
-  @Test
-  void nothingIsLostOrReorderedWhenTheRelayAndTheReceiverAreKilled() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void nothingIsLostOrReorderedWhenTheRelayAndTheReceiverAreKilled(boolean inBundles)
+      throws Exception {
     Receiver receiver = receiver();
     // The receiver takes only so many, so that each kill falls in the middle of deliveries.
     Semaphore allowed = new Semaphore(100);
@@ -24,9 +27,10 @@ class KilledRelayTest extends RelayFixture {
           allowed.acquire();
           return 200;
         });
-    Relay successor = setUp(hook(receiver.url()));
+    Relay successor = setUp(hook(receiver.url(), inBundles));
     fill(20, 1, 15);
-    ChildJvm child = db.closeLater(ChildJvm.start(Child.class, db.schema(), receiver.url()));
+    ChildJvm child =
+        db.closeLater(ChildJvm.start(Child.class, db.schema(), receiver.url(), "" + inBundles));
     Wait.until(allowed::hasQueuedThreads);
 
     child.kill();
@@ -45,16 +49,18 @@ class KilledRelayTest extends RelayFixture {
     assertThat(successor.deadLetters().list(0, 1)).isEmpty();
   }
 
-  private static Route hook(String url) {
-    return route("hook", WebhookPublisher.to(url)).withClaimDuration(Duration.ofSeconds(2));
+  private static Route hook(String url, boolean inBundles) {
+    Sink sink = new Sink();
+    sink.check(WebhookPublisher.to(url));
+    return route("hook", sink.publisher(inBundles)).withClaimDuration(Duration.ofSeconds(2));
   }
 
   public static final class Child {
     public static void main(String[] arguments) {
       HikariDataSource pool = new HikariDataSource();
       pool.setJdbcUrl(System.getenv("DATABASE_URL"));
-      builder(pool, arguments[0], hook(arguments[1]))
-          .from(Outbox.table(arguments[0] + ".outbox").withBatchSize(10))
+      builder(pool, arguments[0], hook(arguments[1], Boolean.parseBoolean(arguments[2])))
+          .from(Outbox.table(arguments[0] + ".outbox").withBatchSize(100))
           .build()
           .start();
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.error.SchemaException;
 import dev.catbird.job.Count;
+import dev.catbird.relay.DeadLetter;
 import dev.catbird.relay.Event;
 import dev.catbird.relay.Outbox;
 import dev.catbird.relay.Relay;
@@ -127,7 +128,7 @@ class OutboxTest extends RelayFixture {
     Relay relay = setUp(route);
     String longId = "🐦".repeat(2000);
     String deep = "[".repeat(3000) + "]".repeat(3000);
-    String large = '"' + "x".repeat(9 << 20) + '"';
+    String large = '"' + "x".repeat(7 << 20) + '"';
     db.execute(INSERT, "", longId, "", deep);
     db.execute(INSERT, "a\nb", " ", "*.#", large);
     db.execute(INSERT, "order", longId, "second", "null");
@@ -143,11 +144,30 @@ class OutboxTest extends RelayFixture {
   }
 
   @Test
-  void theTableRefusesWhatNoRelayCouldTake() {
+  void aRowThatIsTooLargeIsKeptAsideAndBecomesADeadLetter() {
+    Relay relay = setUp(route);
+    insert("a1", 1);
+    db.execute(INSERT, "order", "a1", "huge", '"' + "x".repeat(8 << 20) + '"');
+    insert("a1", 2);
+
+    relay.start();
+
+    awaitNothingLeft();
+    assertThat(sink.numbers("a1")).containsExactly(1, 2);
+    DeadLetter dead = awaitDeadLetters(relay, 1).get(0);
+    assertThat(dead.error()).contains("larger than 8 MiB", "outbox_oversized " + dead.eventId());
+    assertThat(
+            db.query(
+                Integer.class,
+                "SELECT length(payload::text) FROM outbox_oversized WHERE event_id = ?",
+                dead.eventId()))
+        .containsExactly((8 << 20) + 2);
+  }
+
+  @Test
+  void theTableRefusesAnEventWithoutAnAggregate() {
     setUp(route);
 
-    assertThatThrownBy(() -> db.execute(INSERT, "t", "a", "e", '"' + "x".repeat(16 << 20) + '"'))
-        .hasStackTraceContaining("event_is_at_most_16_mib");
     assertThatThrownBy(() -> db.execute(INSERT, "t", "", "e", "1"))
         .hasStackTraceContaining("aggregate_id_is_not_empty");
   }

@@ -35,14 +35,14 @@ class RoutingTest extends RelayFixture {
                         unwanted.addAndGet(unrouted);
                       }
                     }));
-    for (String type : new String[] {"order.new", "order.paid", "user.new", "user.gone"}) {
+    for (String type : new String[] {"order.a\nb", "order.paid", "user.new", "user.gone"}) {
       db.execute(INSERT, "t", "a1", type, "1");
     }
 
     relay.start();
 
     awaitNothingLeft();
-    assertThat(one.events()).extracting(Event::type).containsExactly("order.new", "order.paid");
+    assertThat(one.events()).extracting(Event::type).containsExactly("order.a\nb", "order.paid");
     assertThat(other.events()).extracting(Event::type).containsExactly("order.paid", "user.new");
     assertThat(other.events().get(0)).isEqualTo(one.events().get(1));
     Wait.until(() -> unwanted.get() == 1);

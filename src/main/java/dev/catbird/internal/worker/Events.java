@@ -11,7 +11,9 @@ import dev.catbird.job.NewJob;
 import dev.catbird.stream.NewMessage;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
@@ -26,6 +28,7 @@ final class Events {
   private static final Logger LOG = LoggerFactory.getLogger("dev.catbird.jobs");
 
   private final Listeners listeners;
+  private final Map<String, LogAllowance> allowances = new ConcurrentHashMap<>();
 
   // Hooks may be slow, so they have a thread of their own. If they fall far behind, settling waits.
   private final ThreadPoolExecutor hooks =
@@ -141,11 +144,17 @@ final class Events {
     }
   }
 
-  private static void log(Level level, Outcome outcome, String sequel) {
+  private void log(Level level, Outcome outcome, String sequel) {
     Attempt<?> job = outcome.attempt();
+    int left =
+        allowances.computeIfAbsent(level + job.type().name(), key -> new LogAllowance()).take();
+    if (left < 0 && !LOG.isDebugEnabled()) {
+      return;
+    }
+    String rest = left == 0 ? " For up to a minute, more such lines go to DEBUG." : "";
     JobMdc.enter(job);
-    SafeLog.withCause(LOG.atLevel(level), errorOf(outcome)).log(
-        "{} failed in attempt {} {}.", job, job.attempt(), sequel);
+    SafeLog.withCause(LOG.atLevel(left < 0 ? Level.DEBUG : level), errorOf(outcome)).log(
+        "{} failed in attempt {} {}.{}", job, job.attempt(), sequel, rest);
     JobMdc.leave();
   }
 

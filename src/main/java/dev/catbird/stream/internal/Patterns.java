@@ -23,7 +23,8 @@ public final class Patterns {
         all.stream().filter(p -> all.stream().noneMatch(other -> covers(other, p))).toList();
     this.regex =
         Pattern.compile(
-            texts.stream().map(Patterns::regexOf).collect(Collectors.joining("|", "^(?:", ")$")));
+            texts.stream().map(Patterns::regexOf).collect(Collectors.joining("|", "^(?:", ")$")),
+            Pattern.DOTALL);
   }
 
   /** No pattern at all stands for every topic. */
