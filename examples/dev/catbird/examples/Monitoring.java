@@ -39,12 +39,10 @@ public final class Monitoring {
    * For a server that has authenticated its visitors: some may change things, the rest may look.
    */
   public static AccessRule byUser(Set<String> operators) {
-    AccessRule rule =
-        request ->
-            request
-                .principal()
-                .map(user -> operators.contains(user.getName()) ? Access.FULL : Access.READ_ONLY)
-                .orElse(Access.NONE);
-    return rule;
+    return request ->
+        request
+            .principal()
+            .map(user -> operators.contains(user.getName()) ? Access.FULL : Access.READ_ONLY)
+            .orElse(Access.NONE);
   }
 }

@@ -51,8 +51,8 @@
         <td class="number ${Alert.isBehind(queue) ? "failed toned" : queue.oldestReadyAge().isEmpty() ? "zero" : ""}">${queue.oldestReadyAge().map(Text::duration).orElse("–")}</td>
         <td class="number wide">${Text.count(queue.completedInLastMinute())}</td>
         <td class="wider">
-          <svg class="spark completed" viewBox="0 0 ${chart.width() - 20} 100" preserveAspectRatio="none" aria-hidden="true">
-            <polygon points="0,100 ${chart.line()} ${chart.width() - 20},100"/>
+          <svg class="spark completed" viewBox="0 0 ${Math.max(1, chart.lineWidth())} 100" preserveAspectRatio="none" aria-hidden="true">
+            <polygon points="0,100 ${chart.line()} ${chart.lineWidth()},100"/>
             <polyline points="${chart.line()}"/>
           </svg>
         </td>

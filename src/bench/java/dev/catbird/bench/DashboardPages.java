@@ -107,6 +107,7 @@ final class DashboardPages implements Measure {
                 "/jobs?workflow=ID",
                 "/jobs/ID",
                 "/jobs/confirm?state=failed&action=retry&all=1",
+                "/jobs/confirm?action=cancel&all=1&type=" + JobMix.RARE_TYPE.name(),
                 "/workflows",
                 "/workflows/ID",
                 "/schedules",

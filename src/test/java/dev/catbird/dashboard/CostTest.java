@@ -43,6 +43,7 @@ class CostTest extends DashboardFixture {
           "/jobs?key=k",
           "/jobs/1",
           "/jobs/confirm?state=ready&action=cancel&all=1",
+          "/jobs/confirm?type=text&action=cancel&all=1",
           "/workflows",
           "/workflows?show=running",
           "/workflows?show=failed",

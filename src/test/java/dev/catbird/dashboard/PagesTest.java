@@ -137,6 +137,9 @@ class PagesTest extends DashboardFixture {
 
     assertThat(page("/jobs?state=ready&type=text")).contains("Search the whole backlog");
     assertThat(listed("/jobs?state=ready&type=text&deep=1")).containsExactly(deep);
+    assertThat(page("/jobs/confirm?type=text&action=cancel&all=1")).contains("Count them first");
+    assertThat(page("/jobs/confirm?type=text&action=cancel&all=1&deep=1"))
+        .contains("Cancel 1 job?");
     String next =
         matches("rel=\"next\" href=\"" + MOUNT + "([^\"]*)", page("/jobs?state=ready")).get(0);
     assertThat(listed(next.replace("&amp;", "&"))).hasSize(50).startsWith(51L);

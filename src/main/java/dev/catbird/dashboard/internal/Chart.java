@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Stacked bars in a box that is 10 units wide for each bar and 100 high.
@@ -64,11 +65,20 @@ public record Chart(
     return !counting && totals.stream().allMatch(total -> total.value() == 0);
   }
 
-  /** The bars' heights as a line, for a small version. The last has yet to end, and is left out. */
+  /** Where {@link #line} ends. */
+  public long lineWidth() {
+    return (ended().count() - 1) * 10;
+  }
+
+  /** The heights of the bars that have ended, as a line for a small version. */
   public String line() {
-    return bars.subList(0, bars.size() - 1).stream()
+    return ended()
         .map(bar -> bar.x() + "," + (bar.blocks().isEmpty() ? 100 : (int) bar.blocks().get(0).y()))
         .collect(Collectors.joining(" "));
+  }
+
+  private Stream<Bar> ended() {
+    return bars.stream().filter(bar -> !bar.style().equals("open"));
   }
 
   private static Bar bar(

@@ -5,6 +5,7 @@ import dev.catbird.http.Response;
 import dev.catbird.job.JobStatus;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A page that asks before a change.
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param terms what the change is limited to
  * @param examples some of the jobs that it would change
  * @param possible false if there is nothing to change
+ * @param counted this page with the number of jobs, if that was too costly to find unasked
  */
 public record Confirmation(
     String section,
@@ -21,6 +23,7 @@ public record Confirmation(
     List<JobStatus> examples,
     Button button,
     boolean possible,
+    Optional<Link> counted,
     Link back) {
   /** What makes the change, and the fields that it posts. */
   public record Button(

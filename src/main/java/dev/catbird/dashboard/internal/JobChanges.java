@@ -5,12 +5,11 @@ import dev.catbird.job.Count;
 import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
-import dev.catbird.job.Jobs;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /**
  * Changing jobs: those with the given ids or, only if {@code all} is given, every one that the
@@ -50,19 +49,22 @@ final class JobChanges {
 
   static Response apply(Visit visit) {
     JobChanges change = new JobChanges(visit, visit.form(), visit.request().formValues("id"));
-    long changed = change.targets().stream().mapToLong(change.action::apply).sum();
+    long changed =
+        change.targets().stream().map(visit.catbird()::jobs).mapToLong(change.action::apply).sum();
     boolean gone = change.action == JobAction.DELETE && changed > 0;
     return change.action.notice().redirect(gone ? change.list() : change.back(), changed);
   }
 
   private Confirmation confirmation() {
-    List<Jobs> targets = targets();
+    List<JobFilter> targets = targets();
     List<JobStatus> found =
-        targets.stream().flatMap(jobs -> jobs.skim(EXAMPLES).jobs().stream()).toList();
-    Count count =
+        targets.stream()
+            .flatMap(filter -> visit.catbird().jobs(filter).skim(EXAMPLES).jobs().stream())
+            .toList();
+    Optional<Count> count =
         ids.isEmpty() && !targets.isEmpty()
-            ? targets.get(0).count()
-            : new Count(found.size(), true);
+            ? count(targets.get(0))
+            : Optional.of(new Count(found.size(), true));
     List<Map.Entry<String, String>> fields = new ArrayList<>();
     fields.add(Map.entry("action", Text.slug(action)));
     fields.add(Map.entry("all", ids.isEmpty() ? "1" : ""));
@@ -70,7 +72,7 @@ final class JobChanges {
     ids.forEach(id -> fields.add(Map.entry("id", id.toString())));
     Map<String, String> terms = new LinkedHashMap<>(ids.isEmpty() ? query.parameters() : Map.of());
     terms.remove("order");
-    String jobs = Text.plural(count, "job");
+    String jobs = count.map(known -> Text.plural(known, "job")).orElse("all matching jobs");
     String label =
         action == JobAction.RUN_NOW ? "Run " + jobs + " now" : Text.label(action) + " " + jobs;
     return new Confirmation(
@@ -82,21 +84,35 @@ final class JobChanges {
         found.subList(0, Math.min(EXAMPLES, found.size())),
         new Confirmation.Button(
             label, action.isDestructive(), query.at(visit.link("/jobs/change")), fields),
-        count.value() > 0 || !count.exact(),
+        !count.equals(Optional.of(new Count(0, true))),
+        Optional.of(
+                query
+                    .at(visit.link("/jobs/confirm"))
+                    .with("action", action)
+                    .with("all", 1)
+                    .with("deep", 1))
+            .filter(link -> count.isEmpty()),
         back());
   }
 
+  /** Empty where counting would read a whole backlog, unless that was asked for. */
+  private Optional<Count> count(JobFilter filter) {
+    Queues queues = visit.readings().queues();
+    if (visit.query().text("deep").isEmpty() && queues.mayHide(filter)) {
+      return Optional.empty();
+    }
+    return Optional.of(visit.catbird().jobs(filter).count());
+  }
+
   /** A ticked job that has since left the list's filter is left alone. */
-  private List<Jobs> targets() {
+  private List<JobFilter> targets() {
     JobState[] states =
         query.filter().states().stream().filter(action.states()::contains).toArray(JobState[]::new);
     if (states.length == 0) {
       return List.of();
     }
     JobFilter filter = query.filter().withState(states[0], states);
-    return (ids.isEmpty() ? Stream.of(filter) : ids.stream().map(filter::withId))
-        .map(visit.catbird()::jobs)
-        .toList();
+    return ids.isEmpty() ? List.of(filter) : ids.stream().map(filter::withId).toList();
   }
 
   private Link back() {

@@ -53,8 +53,4 @@ public record JobQuery(Map<String, String> parameters, JobFilter filter) {
   public boolean isPlain() {
     return Set.of("state", "queue", "order").containsAll(parameters.keySet());
   }
-
-  Queues covered(Queues queues) {
-    return filter.queue().map(queues::named).orElse(queues);
-  }
 }

@@ -3,11 +3,9 @@ package dev.catbird.dashboard.internal;
 import dev.catbird.dashboard.internal.templates.JteJobsGenerated;
 import dev.catbird.http.Response;
 import dev.catbird.job.JobFilter;
-import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Jobs;
 import dev.catbird.job.QueueStatus;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,7 +25,6 @@ public record JobsPage(
     boolean partial,
     Optional<Long> namesake) {
   private static final int SIZE = 50;
-  private static final int SKIMMED = 1000;
 
   static Response show(Visit visit) {
     JobQuery query = JobQuery.of(visit.query());
@@ -40,17 +37,6 @@ public record JobsPage(
             ? after.map(key -> jobs.list(SIZE, key)).orElseGet(() -> jobs.list(SIZE))
             : after.map(key -> jobs.skim(SIZE, key)).orElseGet(() -> jobs.skim(SIZE));
     Queues queues = visit.readings().queues();
-    boolean partial =
-        !deep
-            && filter.type().isPresent()
-            && filter.key().isEmpty()
-            && filter.workflow().isEmpty()
-            && filter.states().stream().anyMatch(state -> !state.isFinal())
-            && query
-                    .covered(queues)
-                    .count(EnumSet.range(JobState.WAITING, JobState.RUNNING))
-                    .value()
-                > SKIMMED;
     Link first = query.at(visit.link("/jobs")).with("deep", deep ? "1" : "");
     return visit.page(
         JteJobsGenerated::render,
@@ -60,7 +46,7 @@ public record JobsPage(
             page.jobs(),
             new Paging(first, after, page.next()),
             deep,
-            partial,
+            !deep && queues.mayHide(filter),
             filter.key().flatMap(key -> withId(visit, key))));
   }
 
@@ -80,7 +66,7 @@ public record JobsPage(
   }
 
   public Queues covered() {
-    return query.covered(queues);
+    return query.filter().queue().map(queues::named).orElse(queues);
   }
 
   /** The known names, and the one asked for. */

@@ -1,9 +1,12 @@
 package dev.catbird.dashboard.internal;
 
 import dev.catbird.job.Count;
+import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobState;
 import dev.catbird.job.QueueStatus;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,6 +15,9 @@ import java.util.stream.Stream;
 
 /** Some queues, and their totals. */
 public record Queues(List<QueueStatus> all) {
+  private static final int SKIMMED = 1000;
+  private static final Set<JobState> LIVE = EnumSet.range(JobState.WAITING, JobState.RUNNING);
+
   public static Count count(QueueStatus queue, JobState state) {
     return Objects.requireNonNull(queue.counts().get(state));
   }
@@ -34,6 +40,16 @@ public record Queues(List<QueueStatus> all) {
 
   public List<String> types() {
     return all.stream().flatMap(queue -> queue.types().stream()).distinct().sorted().toList();
+  }
+
+  /** Whether a filter's type must be looked for in more live jobs than skimming looks at. */
+  boolean mayHide(JobFilter filter) {
+    Queues covered = filter.queue().map(this::named).orElse(this);
+    return filter.type().isPresent()
+        && filter.key().isEmpty()
+        && filter.workflow().isEmpty()
+        && !Collections.disjoint(filter.states(), LIVE)
+        && covered.count(LIVE).value() > SKIMMED;
   }
 
   Queues named(String name) {

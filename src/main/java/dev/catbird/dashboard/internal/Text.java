@@ -39,7 +39,9 @@ public final class Text {
 
   /** An estimate is rounded, and marked. */
   public static String count(Count count) {
-    return count.exact() ? number(count.value()) : "~" + compact(count.value());
+    return count.exact()
+        ? number(count.value())
+        : "~" + compact(BigDecimal.valueOf(count.value()).round(new MathContext(2)).longValue());
   }
 
   public static String plural(long amount, String noun) {

@@ -15,17 +15,19 @@ public final class JobSample {
                least(1, 128 * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$))) AS ended)
       """;
 
+  // REPEATABLE: the same pages each time, so that an estimate which is watched does not jump about.
   private static final String TAKE =
       "WITH "
           + SHARE
           + """
           SELECT queue, cb_live_state(token, blocked, waits, parked, due_at), (SELECT live FROM share),
                  count(*), 0
-          FROM cb_jobs TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share)) GROUP BY 1, 2
+          FROM cb_jobs TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share)) REPEATABLE (0) GROUP BY 1, 2
           UNION ALL
           SELECT queue, state::text, (SELECT ended FROM share),
                  count(*), count(*) FILTER (WHERE ended_at >= (SELECT cb_time(?)))
-          FROM cb_job_results TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share)) GROUP BY queue, state""";
+          FROM cb_job_results TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share)) REPEATABLE (0)
+          GROUP BY queue, state""";
 
   private static final int MOST_LIVE_ON_A_PAGE = 48;
   private static final int MOST_ENDED_ON_A_PAGE = 100;

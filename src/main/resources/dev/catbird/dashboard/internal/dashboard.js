@@ -91,6 +91,12 @@
     all("nav [aria-current]").forEach((link) => {
       link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 3;
     });
+    // A graph that is wider than the screen opens on what has yet to complete.
+    const graph = document.getElementById("graph");
+    const box = graph?.querySelector(".node:not(.completed)")?.getBoundingClientRect();
+    if (box && box.right > graph.getBoundingClientRect().right) {
+      graph.scrollLeft = box.left - graph.getBoundingClientRect().left - (graph.clientWidth - box.width) / 2;
+    }
   });
 
   // A notice belongs to one change, not to a link that is shared or reloaded.
