@@ -101,7 +101,10 @@ final class JobChanges {
     if (visit.query().text("deep").isEmpty() && queues.mayHide(filter)) {
       return Optional.empty();
     }
-    return Optional.of(visit.catbird().jobs(filter).count());
+    // A fresh estimate would be no better than the shared one.
+    Count shared = queues.coveredBy(filter).count(filter.states());
+    boolean estimated = query.isPlain() && !shared.exact();
+    return Optional.of(estimated ? shared : visit.catbird().jobs(filter).count());
   }
 
   /** A ticked job that has since left the list's filter is left alone. */

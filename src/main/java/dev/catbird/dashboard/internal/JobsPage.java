@@ -66,7 +66,7 @@ public record JobsPage(
   }
 
   public Queues covered() {
-    return query.filter().queue().map(queues::named).orElse(queues);
+    return queues.coveredBy(query.filter());
   }
 
   /** The known names, and the one asked for. */

@@ -44,12 +44,15 @@ public record Queues(List<QueueStatus> all) {
 
   /** Whether a filter's type must be looked for in more live jobs than skimming looks at. */
   boolean mayHide(JobFilter filter) {
-    Queues covered = filter.queue().map(this::named).orElse(this);
     return filter.type().isPresent()
         && filter.key().isEmpty()
         && filter.workflow().isEmpty()
         && !Collections.disjoint(filter.states(), LIVE)
-        && covered.count(LIVE).value() > SKIMMED;
+        && coveredBy(filter).count(LIVE).value() > SKIMMED;
+  }
+
+  Queues coveredBy(JobFilter filter) {
+    return filter.queue().map(this::named).orElse(this);
   }
 
   Queues named(String name) {
