@@ -27,6 +27,8 @@ public final class Dashboard implements Handler {
   }
 
   /**
+   * Begins a dashboard that can be given a title or a redactor.
+   *
    * @throws NullPointerException without a rule: there is no default
    */
   public static Builder builder(Catbird catbird, AccessRule rule) {
