@@ -112,6 +112,11 @@ public final class JobFilter {
     return with(o -> o.newestFirst = true);
   }
 
+  /** Lists the earliest first, which undoes {@link #withNewestFirst}. */
+  public JobFilter withOldestFirst() {
+    return with(o -> o.newestFirst = false);
+  }
+
   public Set<JobState> states() {
     return options.states;
   }

@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Visit {
   /** A precompiled template. */
   interface Template<M> {
-    void render(
-        HtmlTemplateOutput out, @Nullable HtmlInterceptor interceptor, Visit visit, M model);
+    void render(HtmlTemplateOutput out, HtmlInterceptor interceptor, Visit visit, M model);
   }
 
   private final Request request;
@@ -146,6 +145,7 @@ public final class Visit {
     return Response.html(200, html(template, model));
   }
 
+  @SuppressWarnings("NullAway") // jte takes null for no interceptor, but its code does not say so.
   <M> String html(Template<M> template, M model) {
     StringOutput html = new StringOutput();
     template.render(new OwaspHtmlTemplateOutput(html), null, this, model);

@@ -21,6 +21,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToIntBiFunction;
@@ -62,14 +63,12 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
 
   @Override
   public long retry() {
-    return change(RETRIABLE, (session, ids) -> JobChanges.retryAll(session, ids).size());
+    return retry((session, ids) -> JobChanges.retryAll(session, ids).size());
   }
 
   @Override
   public long retryFirst() {
-    return change(
-        RETRIABLE,
-        (session, ids) -> JobChanges.toFront(session, JobChanges.retryAll(session, ids)));
+    return retry((session, ids) -> JobChanges.toFront(session, JobChanges.retryAll(session, ids)));
   }
 
   @Override
@@ -134,12 +133,34 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
 
   private long change(
       Set<JobState> allowed, Predicate<Mark> wanted, ToIntBiFunction<Session, List<Long>> change) {
+    return within(allowed).map(narrowed -> walk(narrowed, wanted, change)).orElse(0L);
+  }
+
+  // Oldest first, so that a running worker gets a key's jobs in their order. It ends at what was
+  // newest at the start, so that a job which fails again meanwhile is not retried twice.
+  private long retry(ToIntBiFunction<Session, List<Long>> retry) {
+    return within(RETRIABLE)
+        .flatMap(this::upToNewest)
+        .map(bounded -> walk(bounded.withOldestFirst(), key -> true, retry))
+        .orElse(0L);
+  }
+
+  private Optional<JobFilter> upToNewest(JobFilter newestFirst) {
+    return sessions.run(session -> JobSearch.find(session, newestFirst, null, 1, false)).stream()
+        .findFirst()
+        .map(newest -> newestFirst.withTimeBefore(Micros.toInstant(newest.time() + 1)));
+  }
+
+  /** The filter with only these of its states, newest first; empty if it has none of them. */
+  private Optional<JobFilter> within(Set<JobState> allowed) {
     JobState[] states = filter.states().stream().filter(allowed::contains).toArray(JobState[]::new);
-    if (states.length == 0) {
-      return 0;
-    }
-    // Newest first: so a job that is retried and fails again meanwhile lies behind, not ahead.
-    JobFilter narrowed = filter.withState(states[0], states).withNewestFirst();
+    return states.length == 0
+        ? Optional.empty()
+        : Optional.of(filter.withState(states[0], states).withNewestFirst());
+  }
+
+  private long walk(
+      JobFilter narrowed, Predicate<Mark> wanted, ToIntBiFunction<Session, List<Long>> change) {
     long changed = 0;
     for (List<Mark> keys = next(narrowed, null);
         !keys.isEmpty();
