@@ -16,13 +16,17 @@ record TableName(String schema, String table) {
   /** Leaves room, within PostgreSQL's 63 bytes, for the names that are made from it. */
   private static final int LONGEST = 50;
 
-  // An unqualified name is the table that the search path finds, or else the one it would create.
+  // An unqualified name is the table that the search path finds, or else the one it would create:
+  // but not in Catbird's schema because that happens to have the user's name, as other users
+  // would not find it there.
   private static final String RESOLVE =
       """
       SELECT coalesce(
                CASE WHEN cardinality(parts) = 2 THEN parts[1] END,
                (SELECT n.nspname::text FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
                 WHERE c.oid = to_regclass(written)),
+               CASE WHEN current_schema() = current_user AND current_schema() = ?
+                    THEN (current_schemas(false))[2] END,
                current_schema()),
              parts[cardinality(parts)]
       FROM (SELECT ?::text AS written) w, parse_ident(written) AS parts""";
@@ -52,6 +56,7 @@ record TableName(String schema, String table) {
           }
           return new TableName(schema, row.getString(2));
         },
+        session.schema().name(),
         written);
   }
 

@@ -10,8 +10,10 @@ import dev.catbird.CatbirdRuntime;
 import dev.catbird.codec.Json;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
 import dev.catbird.support.Sql;
 import dev.catbird.support.Wait;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,6 +22,26 @@ import org.slf4j.MDC;
 
 class LoggingTest extends FeatureTest {
   private static final String SECRET = "hunter2";
+
+  @Test
+  void anOutageFillsTheLogOnlySoFar() {
+    JobType<Void> doomed = Queue.named("doomed").jobType("doomed").withMaxAttempts(1);
+    catbird().enqueueAll(Collections.nCopies(200, doomed.job()));
+
+    CatbirdRuntime runtime =
+        db.start(
+            catbird()
+                .runtime()
+                .handle(
+                    doomed,
+                    job -> {
+                      throw new IllegalStateException("down");
+                    }));
+    Wait.until(() -> db.queryLong("SELECT count(*) FROM cb_job_errors") == 200);
+    runtime.close();
+
+    assertThat(db.logs().warnings()).hasSize(50).last().asString().contains("go to DEBUG");
+  }
 
   @Test
   void theMdcNamesTheJobAndKeepsNothingOfTheLastHandler() {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -193,6 +194,26 @@ class OutboxTest extends RelayFixture {
     db.execute(INSERT.replace("outbox", "\"My Outbox\""), "order", "a1", "order.changed", "1");
 
     Wait.until(() -> sink.events().size() == 1);
+  }
+
+  @Test
+  void aUserWithTheNameOfCatbirdsSchemaDoesNotGetTheOutboxThere() {
+    String shared = db.newSchema("");
+    db.execute("CREATE SCHEMA " + shared);
+    db.execute("CREATE ROLE " + db.schema() + " SUPERUSER");
+    db.closeLater(
+        () -> {
+          db.execute("DROP OWNED BY " + db.schema() + " CASCADE");
+          db.execute("DROP ROLE " + db.schema());
+        });
+    String asThatUser =
+        "SET ROLE %s; SET search_path = \"$user\", %s".formatted(db.schema(), shared);
+    DataSource pool = db.newPool(config -> config.setConnectionInitSql(asThatUser));
+
+    setUp(Relay.builder(pool).withSchema(db.schema()).from(Outbox.table("outbox")).route(route));
+
+    assertThat(db.queryLong("SELECT count(*) FROM " + shared + ".outbox")).isZero();
+    assertThat(db.queryLong("SELECT count(*) FROM " + shared + ".outbox_dead_letter")).isZero();
   }
 
   @Test

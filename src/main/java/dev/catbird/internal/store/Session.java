@@ -59,7 +59,7 @@ public final class Session {
     this(connection, schema, each, each);
   }
 
-  Schema schema() {
+  public Schema schema() {
     return schema;
   }
 
