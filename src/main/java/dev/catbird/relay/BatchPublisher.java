@@ -15,6 +15,7 @@ public interface BatchPublisher extends Publisher {
   Map<Event, Exception> publishAll(List<Event> events) throws Exception;
 
   @Override
+  @SuppressWarnings("FunctionalInterfaceMethodChanged") // One event is a batch of one.
   default void publish(Event event) throws Exception {
     Exception failure = publishAll(List.of(event)).get(event);
     if (failure != null) {
