@@ -3,9 +3,12 @@ package dev.catbird.otel;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.error.internal.Require;
+import dev.catbird.job.Job;
+import dev.catbird.job.JobInterceptor;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.context.Context;
+import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,8 +61,26 @@ public final class CatbirdTracing {
   }
 
   /**
+   * Runs your work on a pulled job in the span that a runtime's handler would have. What it throws
+   * is recorded and thrown on; settling the job is left to you.
+   */
+  public void process(Job<?> job, JobInterceptor.Chain work) throws Exception {
+    processes.intercept(Require.present("The job", job), Require.present("The work", work));
+  }
+
+  /** As {@link #process}, in one span for the jobs of one claim, or in none if there are none. */
+  public void processAll(List<? extends Job<?>> jobs, JobInterceptor.Chain work) throws Exception {
+    Require.present("The work", work);
+    if (Require.present("The list of jobs", jobs).isEmpty()) {
+      work.proceed();
+    } else {
+      processes.interceptBatch(jobs, work);
+    }
+  }
+
+  /**
    * The context that a job's or message's headers carry, or the root if they carry none: the parent
-   * for a span of your own around a pulled job, or around one message of a batch.
+   * for a span of your own around one job or message of a batch.
    */
   public Context contextOf(Map<String, String> headers) {
     return propagation.contextOf(Require.present("The headers", headers));

@@ -1,5 +1,6 @@
 package dev.catbird.otel;
 
+import dev.catbird.internal.worker.JobFacts;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.JobType;
@@ -18,13 +19,24 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each call of a handler or consumer a span, joined to where its work came from. */
 final class ProcessSpans implements JobInterceptor {
+  /** Each costs a stack trace as text, and a batch may have a thousand. */
+  private static final int MOST_ERRORS = 10;
+
   private final Tracer tracer;
   private final Propagation propagation;
   private final Map<List<String>, Template> templates = new ConcurrentHashMap<>();
+
+  // The jobs of one call come in a row, and reading their headers is most of a span's cost. Not
+  // volatile: an Origin is immutable, and any thread's will do.
+  private Origin latest = new Origin(job -> false, Context.root());
+
+  private record Origin(Predicate<Job<?>> isOf, Context context) {}
 
   /** What all spans of one handler have in common, and what a sampler sees of them. */
   private record Template(String name, Attributes attributes) {}
@@ -36,9 +48,13 @@ final class ProcessSpans implements JobInterceptor {
 
   @Override
   public void intercept(Job<?> job, Chain chain) throws Exception {
-    Context origin = propagation.contextOf(job.headers());
-    SpanBuilder builder = builder(template(job.type())).addLink(spanOf(origin));
-    process(builder, origin, span -> describe(span, job), chain);
+    Context origin = originOf(job);
+    process(
+        builder(template(job.type())),
+        origin,
+        span -> describe(span.addLink(spanOf(origin)), job),
+        List.of(job),
+        chain);
   }
 
   @Override
@@ -46,8 +62,9 @@ final class ProcessSpans implements JobInterceptor {
     processBatch(
         template(jobs.get(0).type()),
         jobs.size(),
-        jobs.stream().map(Job::headers),
+        jobs.stream().map(this::originOf),
         span -> describe(span, jobs.get(0)),
+        jobs,
         chain);
   }
 
@@ -62,23 +79,34 @@ final class ProcessSpans implements JobInterceptor {
     processBatch(
         new Template("process " + subscription.name(), attributes),
         messages.size(),
-        messages.stream().map(Message::headers),
+        messages.stream().map(Message::headers).distinct().map(propagation::contextOf),
         span ->
             span.setAttribute(Conventions.DESTINATION, first.topic())
                 .setAttribute(Conventions.MESSAGE_ID, Long.toString(first.id()))
                 .setAttribute(Conventions.POSITION, first.position()),
+        List.of(),
         chain);
+  }
+
+  private Context originOf(Job<?> job) {
+    Origin origin = latest;
+    if (!origin.isOf.test(job)) {
+      origin = new Origin(JobFacts.sameHeadersAs(job), propagation.contextOf(job.headers()));
+      latest = origin;
+    }
+    return origin.context;
   }
 
   /** A span has one parent, so a batch of several origins begins a trace, and links to each. */
   private void processBatch(
       Template template,
       int size,
-      Stream<Map<String, String>> headers,
+      Stream<Context> contexts,
       Consumer<Span> ifAlone,
+      List<? extends Job<?>> jobs,
       Chain chain)
       throws Exception {
-    List<Context> origins = headers.distinct().map(propagation::contextOf).toList();
+    List<Context> origins = contexts.toList();
     List<SpanContext> spans = origins.stream().map(ProcessSpans::spanOf).distinct().toList();
     SpanBuilder builder = builder(template).setAttribute(Conventions.BATCH_SIZE, (long) size);
     spans.forEach(builder::addLink);
@@ -86,6 +114,7 @@ final class ProcessSpans implements JobInterceptor {
         builder,
         spans.size() == 1 ? origins.get(0) : Context.root(),
         size == 1 ? ifAlone : span -> {},
+        jobs,
         chain);
   }
 
@@ -97,8 +126,14 @@ final class ProcessSpans implements JobInterceptor {
   }
 
   private static void process(
-      SpanBuilder builder, Context parent, Consumer<Span> describe, Chain chain) throws Exception {
+      SpanBuilder builder,
+      Context parent,
+      Consumer<Span> describe,
+      List<? extends Job<?>> jobs,
+      Chain chain)
+      throws Exception {
     Span span = builder.setParent(parent).startSpan();
+    Throwable thrown = null;
     try {
       if (span.isRecording()) {
         describe.accept(span);
@@ -109,18 +144,33 @@ final class ProcessSpans implements JobInterceptor {
             return true;
           };
       parent.with(span).wrap(call).call();
-    } catch (Redirect e) {
-      // To snooze or discard is no error. A retry at a given time has one as its cause.
-      if (e.getCause() != null) {
-        Conventions.fail(span, e.getCause());
-      }
-      throw e;
     } catch (Exception | Error e) {
-      Conventions.fail(span, e);
+      thrown = e;
       throw e;
     } finally {
+      if (span.isRecording()) {
+        errors(jobs, thrown).forEach(error -> Conventions.fail(span, error));
+      }
       span.end();
     }
+  }
+
+  /** As for a job's outcome, a timeout or {@code endWith} counts in place of what was thrown. */
+  private static Stream<Throwable> errors(List<? extends Job<?>> jobs, @Nullable Throwable thrown) {
+    Stream<Throwable> endings =
+        jobs.isEmpty()
+            ? Stream.ofNullable(thrown)
+            : jobs.stream()
+                .flatMap(
+                    job -> {
+                      Throwable own = JobFacts.overridingError(job);
+                      return Stream.ofNullable(own == null ? thrown : own);
+                    });
+    // To snooze or discard is no error. A retry at a given time has one as its cause.
+    return endings
+        .flatMap(e -> Stream.ofNullable(e instanceof Redirect ? e.getCause() : e))
+        .distinct()
+        .limit(MOST_ERRORS);
   }
 
   private Template template(JobType<?> type) {

@@ -3,10 +3,12 @@ package dev.catbird.otel;
 import static io.opentelemetry.api.common.AttributeKey.longKey;
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.error.HandlerTimeoutException;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobGraph;
@@ -16,6 +18,7 @@ import dev.catbird.job.Schedule;
 import dev.catbird.stream.Subscription;
 import dev.catbird.support.DatabaseFixture;
 import dev.catbird.support.Wait;
+import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.baggage.Baggage;
 import io.opentelemetry.api.baggage.propagation.W3CBaggagePropagator;
 import io.opentelemetry.api.trace.Span;
@@ -27,7 +30,9 @@ import io.opentelemetry.api.trace.TraceState;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.ContextPropagators;
+import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.context.propagation.TextMapPropagator;
+import io.opentelemetry.context.propagation.TextMapSetter;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
@@ -35,8 +40,10 @@ import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -260,9 +267,98 @@ class TracingTest extends DatabaseFixture {
   }
 
   @Test
+  void pulledJobsAreProcessedInSpansOfTheirOwnOrigins() throws Exception {
+    traced.enqueueAll(List.of(SEND.job("a"), SEND.job("b")));
+    traced.enqueue(SEND, "c");
+    List<Job<String>> jobs = catbird().pull(SEND).claim(3, Duration.ofMinutes(1));
+
+    tracing.process(jobs.get(0), () -> {});
+    tracing.process(jobs.get(1), () -> {});
+    assertThatIOException()
+        .isThrownBy(
+            () ->
+                tracing.process(
+                    jobs.get(2),
+                    () -> {
+                      throw new IOException();
+                    }));
+    tracing.processAll(List.of(), () -> {});
+    tracing.processAll(jobs, () -> {});
+
+    List<String> origins = ids(spans("enqueue mail", 2));
+    List<SpanData> spans = spans("process mail", 4);
+    assertThat(spans.subList(0, 3))
+        .extracting(SpanData::getParentSpanId)
+        .containsExactly(origins.get(0), origins.get(0), origins.get(1));
+    assertThat(text(spans.get(2), "error.type")).isEqualTo("java.io.IOException");
+    assertThat(links(spans.get(3))).isEqualTo(origins);
+  }
+
+  @Test
+  void errorsThatAreNotThrownAreRecordedToo() {
+    JobType<String> once = SEND.withMaxAttempts(1);
+    JobType<String> slow = LOG.withMaxAttempts(1).withTimeout(Duration.ofMillis(50));
+    traced.enqueueAll(List.of(once.job("a"), once.job("b"), once.job("c"), slow.job("d")));
+
+    db.start(
+        runtime()
+            .handle(slow, job -> new CountDownLatch(1).await())
+            .handleBatch(
+                once,
+                jobs -> {
+                  jobs.get(0).endWith(new IOException("refused"));
+                  jobs.get(1).endWith(jobs.get(1).discard());
+                }));
+
+    assertThat(span("process mail").getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
+    assertThat(span("process mail").getEvents())
+        .extracting(event -> event.getAttributes().get(stringKey("exception.message")))
+        .containsExactly("refused");
+    assertThat(text(span("process audit"), "error.type"))
+        .isEqualTo(HandlerTimeoutException.class.getName());
+  }
+
+  @Test
+  void tooMuchBaggageIsLeftBehindAndFailsNoEnqueue() {
+    TextMapPropagator both =
+        TextMapPropagator.composite(
+            W3CTraceContextPropagator.getInstance(), new UnlimitedBaggage());
+    Catbird sender =
+        db.closeLater(
+            CatbirdTracing.create(OpenTelemetry.propagating(ContextPropagators.create(both)))
+                .instrument(Catbird.builder(db.pool()).withSchema(db.schema()))
+                .build());
+    Baggage heavy = Baggage.builder().put("note", "x".repeat(20_000)).build();
+
+    request(
+        () -> Context.current().with(heavy).wrapSupplier(() -> sender.enqueue(SEND, "x")).get());
+
+    assertThat(catbird().pull(SEND).pop(1).get(0).headers()).containsOnlyKeys("traceparent");
+  }
+
+  @Test
   void anSdkWithoutPropagatorsIsPointedOut() {
     CatbirdTracing.create(OpenTelemetrySdk.builder().build());
     assertThat(db.logs().warnings()).singleElement().asString().contains("setPropagators");
+  }
+
+  /** As the formats with a header for each entry are. */
+  private static final class UnlimitedBaggage implements TextMapPropagator {
+    @Override
+    public Collection<String> fields() {
+      return List.of();
+    }
+
+    @Override
+    public <C> void inject(Context context, C carrier, TextMapSetter<C> setter) {
+      Baggage.fromContext(context)
+          .forEach((name, entry) -> setter.set(carrier, name, entry.getValue()));
+    }
+
+    @Override
+    public <C> Context extract(Context context, C carrier, TextMapGetter<C> getter) {
+      return context;
+    }
   }
 
   private Catbird newTraced() {

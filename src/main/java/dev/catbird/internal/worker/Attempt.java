@@ -99,7 +99,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     }
   }
 
-  private boolean isCompletedIn(Sessions sessions) {
+  boolean isCompletedIn(Sessions sessions) {
     return completionWritten()
         && !sessions
             .run(session -> Settlements.endedBy(session, List.of(claim), "COMPLETED"))
@@ -170,6 +170,11 @@ public final class Attempt<T> extends JobView<T> implements Completable {
 
   boolean completionCommitted() {
     return completionCommitted;
+  }
+
+  /** The error that counts in place of however the handler ends, such as a timeout. */
+  synchronized @Nullable Throwable overridingError() {
+    return stopped == null || completionCommitted ? endedWith() : stopped.error();
   }
 
   synchronized long nanosTaken() {
