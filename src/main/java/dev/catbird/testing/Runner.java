@@ -120,7 +120,7 @@ final class Runner {
             attempts.subList(Math.max(0, attempts.size() - 5), attempts.size()),
             a -> "job %d of type \"%s\": %s".formatted(a.jobId(), a.type(), a.ending()));
     return new AssertionError(
-        ("Work is still due after %d steps, at %s. A handler or consumer may be feeding itself; if"
+        ("Work is still due after %d steps, at %s. A handler or consumer may be feeding itself, or a schedule ticking often, which clock().skip jumps past; if"
                 + " there is that much to do, raise the limit with withMaxSteps.%s")
             .formatted(maxSteps, now, last.isEmpty() ? "" : " The last attempts:" + last));
   }
