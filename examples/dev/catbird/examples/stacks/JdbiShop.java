@@ -1,7 +1,9 @@
 package dev.catbird.examples.stacks;
 
 import dev.catbird.Catbird;
+import dev.catbird.CatbirdRuntime;
 import dev.catbird.CurrentTransaction;
+import dev.catbird.job.TransactionRunner;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jdbi.v3.core.Handle;
@@ -41,6 +43,16 @@ public final class JdbiShop implements Shop {
           catbird.enqueue(INVOICE, id);
           handle.execute("INSERT INTO orders VALUES (?)", id);
         });
+  }
+
+  /** Writes a row to the table {@code invoices} for each job, exactly once. */
+  public CatbirdRuntime.Builder invoicing() {
+    TransactionRunner runner = work -> jdbi.useTransaction(tx -> work.run(tx.getConnection()));
+    return catbird.runtime().handleInTransaction(INVOICE, runner, job -> book(job.payload()));
+  }
+
+  private void book(long id) {
+    jdbi.useHandle(handle -> handle.execute("INSERT INTO invoices VALUES (?)", id));
   }
 
   @Override

@@ -213,6 +213,13 @@ public final class CatbirdRuntime implements AutoCloseable {
       return handle(type, new InTransaction<>(installation.database(), handler));
     }
 
+    /** As {@link #handle}, in a framework's transaction that commits with the job's completion. */
+    public <T> Builder handleInTransaction(
+        JobType<T> type, TransactionRunner runner, JobHandler<T> handler) {
+      Require.present("The handler", handler);
+      return handleBatchInTransaction(type, 1, runner, jobs -> handler.handle(jobs.get(0)));
+    }
+
     /**
      * As {@link #handleBatch(JobType, int, BatchHandler)}, in a framework's transaction that
      * commits the handler's writes with the completions. It is rolled back if no job completes.
@@ -282,11 +289,8 @@ public final class CatbirdRuntime implements AutoCloseable {
     public Builder consumeByKeyInTransaction(
         Subscription subscription, TransactionRunner runner, MessageHandler handler) {
       Require.present("The handler", handler);
-      return handleBatchInTransaction(
-          subscribeByKey(subscription),
-          1,
-          runner,
-          jobs -> handler.handle(jobs.get(0).message().orElseThrow()));
+      return handleInTransaction(
+          subscribeByKey(subscription), runner, job -> handler.handle(job.message().orElseThrow()));
     }
 
     /**

@@ -10,7 +10,8 @@ import java.sql.Connection;
 public interface TransactionRunner {
   /**
    * Begins a transaction in Catbird's database, and calls {@code work} once, on this thread. It
-   * must commit if that returns, and otherwise roll back and throw.
+   * must commit if that returns, and otherwise roll back and throw. It must not retry: a second
+   * call of {@code work} is refused.
    */
   void run(Work work) throws Exception;
 

@@ -11,6 +11,7 @@ import dev.catbird.examples.stacks.JdbiShop;
 import dev.catbird.examples.stacks.JooqShop;
 import dev.catbird.examples.stacks.Shop;
 import dev.catbird.support.DatabaseFixture;
+import dev.catbird.support.Wait;
 import java.util.List;
 import java.util.function.BiFunction;
 import javax.sql.DataSource;
@@ -72,6 +73,23 @@ class StacksTest extends DatabaseFixture {
             });
 
     assertThat(invoices()).containsExactly("2");
+  }
+
+  @Test
+  void aJdbiHandlersWritesCommitWithItsCompletion() {
+    catbird();
+    db.execute("CREATE TABLE invoices (id bigint)");
+    JdbiShop shop =
+        db.closeLater(
+            new JdbiShop(db.newPool(config -> config.setSchema(db.schema())), db.schema()));
+    db.start(shop.invoicing());
+
+    catbird().awaitJob(catbird().enqueue(INVOICE, 7L).id(), Wait.LIMIT);
+
+    assertThat(
+            db.query(
+                Long.class, "SELECT i.id FROM invoices i JOIN cb_job_results r ON r.xmin = i.xmin"))
+        .containsExactly(7L);
   }
 
   /** Of one connection, so that a call which took another from the pool would fail. */

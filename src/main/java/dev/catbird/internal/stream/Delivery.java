@@ -103,15 +103,14 @@ public sealed interface Delivery {
   record InFramework(TransactionRunner runner, MessagesHandler handler) implements Delivery {
     @Override
     public void deliver(Batch batch) throws Exception {
-      Database database = batch.installation().database();
-      runner.run(
-          connection -> {
-            try (FrameworkTransaction tx = new FrameworkTransaction(database, connection)) {
-              batch.onAbandon(tx::abort);
-              handler.handle(batch.messages());
-              Thread.interrupted();
-              tx.sessions().perform(batch::acknowledge);
-            }
+      FrameworkTransaction.run(
+          batch.installation().database(),
+          runner,
+          tx -> {
+            batch.onAbandon(tx::abort);
+            handler.handle(batch.messages());
+            Thread.interrupted();
+            tx.sessions().perform(batch::acknowledge);
           });
     }
   }

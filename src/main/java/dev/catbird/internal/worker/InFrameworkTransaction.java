@@ -6,7 +6,6 @@ import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.job.BatchHandler;
 import dev.catbird.job.Job;
 import dev.catbird.job.TransactionRunner;
-import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -18,19 +17,25 @@ public record InFrameworkTransaction<T>(
   @Override
   public void handle(List<Job<T>> jobs) throws Exception {
     List<Attempt<T>> attempts = jobs.stream().map(job -> (Attempt<T>) job).toList();
+    try {
+      FrameworkTransaction.run(
+          database,
+          work -> runOrRelease(work, attempts),
+          tx -> handleAndComplete(jobs, attempts, tx));
+    } catch (NoneCompleted rolledBack) {
+      // Each job has the outcome that its handler gave it.
+    }
+  }
+
+  private void runOrRelease(TransactionRunner.Work work, List<Attempt<T>> attempts)
+      throws Exception {
     AtomicBoolean begun = new AtomicBoolean();
     try {
       runner.run(
           connection -> {
             begun.set(true);
-            handleAndComplete(jobs, attempts, connection);
+            work.run(connection);
           });
-      if (!begun.get()) {
-        throw new IllegalStateException("The TransactionRunner returned without running its work.");
-      }
-    } catch (NoneCompleted rolledBack) {
-      // Each job has the outcome that its handler gave it.
-      return;
     } catch (Exception e) {
       if (!begun.get()) {
         // An exhausted pool is not the jobs' fault, and uses none of their attempts.
@@ -42,8 +47,8 @@ public record InFrameworkTransaction<T>(
   }
 
   private void handleAndComplete(
-      List<Job<T>> jobs, List<Attempt<T>> attempts, Connection connection) throws Exception {
-    try (FrameworkTransaction tx = new FrameworkTransaction(database, connection)) {
+      List<Job<T>> jobs, List<Attempt<T>> attempts, FrameworkTransaction tx) throws Exception {
+    try {
       for (Attempt<T> attempt : attempts) {
         attempt.onAbandon(tx::abort);
         attempt.readThrough(tx.sessions());
@@ -55,7 +60,8 @@ public record InFrameworkTransaction<T>(
         throw new NoneCompleted();
       }
       for (Attempt<T> attempt : attempts) {
-        if (attempt.endedWith() == null && !attempt.completionWritten()) {
+        // The handler may have called complete itself, and a savepoint may have undone that since.
+        if (attempt.endedWith() == null && !attempt.isCompletedIn(tx.sessions())) {
           attempt.complete(tx.sessions());
         }
       }
