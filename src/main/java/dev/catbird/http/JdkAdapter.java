@@ -18,6 +18,7 @@ public final class JdkAdapter {
   private final String mountPath;
   private final String encodedMountPath;
   private final Handler handler;
+  private final JdkLeakWarning leak = new JdkLeakWarning();
 
   private JdkAdapter(String mountPath, Handler handler) {
     this.mountPath = mountPath;
@@ -48,8 +49,9 @@ public final class JdkAdapter {
     boolean head = exchange.getRequestMethod().equals("HEAD");
     Response.Events events = response.stream();
     if (events != null && !head) {
+      leak.logIfDue();
       exchange.sendResponseHeaders(response.status(), 0);
-      new JdkOutlet(exchange).stream().open(events);
+      new JdkOutlet(exchange, leak).stream().open(events);
       return;
     }
     try (exchange) {

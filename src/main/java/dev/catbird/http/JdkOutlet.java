@@ -11,12 +11,14 @@ final class JdkOutlet implements EventStream.Outlet {
   private static final BlockingWrites WRITES = new BlockingWrites();
 
   private final HttpExchange exchange;
+  private final JdkLeakWarning leak;
   private final EventStream stream = new EventStream(this);
   private @Nullable Thread writer;
   private boolean ended;
 
-  JdkOutlet(HttpExchange exchange) {
+  JdkOutlet(HttpExchange exchange, JdkLeakWarning leak) {
     this.exchange = exchange;
+    this.leak = leak;
   }
 
   EventStream stream() {
@@ -69,6 +71,7 @@ final class JdkOutlet implements EventStream.Outlet {
       }
       return true;
     } catch (IOException e) {
+      leak.writeFailed();
       return false;
     }
   }

@@ -6,7 +6,7 @@ import dev.catbird.http.Request;
 import dev.catbird.stream.Page;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.Optional;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -81,7 +81,6 @@ final class Client {
 
   private void read() {
     if (stream.isOpen()) {
-
       shared.feed().read(position, grant).whenCompleteAsync(this::receive, shared.threads());
     }
   }
@@ -89,7 +88,7 @@ final class Client {
   private void receive(@Nullable Page page, @Nullable Throwable error) {
     if (page == null) {
       if (error != null && error.getCause() instanceof Gap gap) {
-        stream.send(Event.of(gap.reason()).withName("gap"));
+        stream.send(gap.event());
       }
       close();
       return;
@@ -103,13 +102,13 @@ final class Client {
   }
 
   private void deliver(Page page) {
-    Optional<Event> event = shared.events().render(page, request);
+    List<Event> events = shared.events().render(page, request);
     closeIfExpired();
     synchronized (this) {
       position = OptionalLong.of(page.position());
-      if (event.isPresent()) {
+      if (!events.isEmpty()) {
         told = position;
-        stream.send(event.get());
+        events.forEach(stream::send);
       } else if (told.isEmpty()) {
         tellPosition();
       }

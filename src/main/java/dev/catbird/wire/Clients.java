@@ -70,7 +70,6 @@ final class Clients implements AutoCloseable {
       started = true;
       long nanos = heartbeat.toNanos();
       threads.scheduleWithFixedDelay(this::sweep, 1, 1, SECONDS);
-
       threads.scheduleWithFixedDelay(
           () -> open.forEach(Client::tellPosition), nanos, nanos, NANOSECONDS);
     }

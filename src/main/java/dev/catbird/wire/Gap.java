@@ -1,5 +1,7 @@
 package dev.catbird.wire;
 
+import dev.catbird.http.Event;
+
 /** A client's position is not on the stream, so it cannot go on without missing something. */
 final class Gap extends RuntimeException {
   private Gap(String message) {
@@ -14,6 +16,10 @@ final class Gap extends RuntimeException {
   static Gap beyondEnd(long position) {
     return new Gap(
         "Position " + position + " lies beyond the end of the stream. Load the page again.");
+  }
+
+  Event event() {
+    return Event.of(reason()).withName("gap");
   }
 
   String reason() {

@@ -75,9 +75,13 @@ final class Polls {
   }
 
   private Response answer(Request request, Page page) {
-    String html = renderer.render(request, page.messages());
-    return (html.isEmpty() ? Response.empty(204) : Response.html(200, html))
-        .withHeader("Wire-Position", Long.toString(page.position()));
+    Rendering rendering = renderer.render(page.messages(), () -> request);
+    String html = rendering.html();
+    Response response =
+        (html.isEmpty() ? Response.empty(204) : Response.html(200, html))
+            .withHeader("Wire-Position", Long.toString(page.position()));
+    // htmx fires this by itself, so pages without wire.js hear of it too.
+    return rendering.skipped() ? response.withHeader("HX-Trigger", "wire:skipped") : response;
   }
 
   private static Response gone(Gap gap) {

@@ -47,10 +47,10 @@ public final class Renderer {
    */
   public String render(Request request, List<Message> messages) {
     Require.present("The request", request);
-    return render(Require.present("The list of messages", messages), () -> request);
+    return render(Require.present("The list of messages", messages), () -> request).html();
   }
 
-  String render(List<Message> messages, Supplier<Request> request) {
+  Rendering render(List<Message> messages, Supplier<Request> request) {
     Map<Group, List<Message>> groups = new LinkedHashMap<>();
     for (Message message : messages) {
       List<String> topic = TopicPattern.split(message.topic());
@@ -64,10 +64,10 @@ public final class Renderer {
         }
       }
     }
-    StringBuilder html = new StringBuilder();
+    List<Rendering> parts = new ArrayList<>();
     groups.forEach(
-        (group, matched) -> html.append(group.route().render(group.variables(), matched, request)));
-    return html.toString();
+        (group, matched) -> parts.add(group.route().render(group.variables(), matched, request)));
+    return Rendering.join(parts);
   }
 
   /** What is worth reading from the stream. */

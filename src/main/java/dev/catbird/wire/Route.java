@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,19 +28,21 @@ final class Route {
     return pattern;
   }
 
-  String render(Map<String, String> variables, List<Message> messages, Supplier<Request> request) {
+  Rendering render(
+      Map<String, String> variables, List<Message> messages, Supplier<Request> request) {
     try {
       Fragment fragment = new Fragment();
       handler.render(new Match(variables, messages, request), fragment);
-      return fragment.finish();
+      return new Rendering(fragment.finish(), false);
     } catch (Exception e) {
       if (messages.size() > 1) {
-        return messages.stream()
-            .map(message -> render(variables, List.of(message), request))
-            .collect(Collectors.joining());
+        return Rendering.join(
+            messages.stream()
+                .map(message -> render(variables, List.of(message), request))
+                .toList());
       }
       log(messages.get(0), e);
-      return "";
+      return new Rendering("", true);
     }
   }
 

@@ -6,7 +6,6 @@ import dev.catbird.stream.Message;
 import dev.catbird.stream.Page;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -15,9 +14,12 @@ import java.util.concurrent.atomic.AtomicLong;
 final class SharedEvents {
   private static final long MAX_BYTES = 4 << 20;
   private static final int BYTES_PER_MESSAGE = 128;
+  private static final Event SKIPPED =
+      Event.of("A message could not be rendered. The server's log has the cause.")
+          .withName("skipped");
 
   private final Renderer renderer;
-  private final Map<Key, Optional<Event>> events = new ConcurrentHashMap<>();
+  private final Map<Key, List<Event>> events = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
 
   private record Key(List<Long> messages, long position) {}
@@ -26,13 +28,13 @@ final class SharedEvents {
     this.renderer = renderer;
   }
 
-  /** Empty if the handlers wrote nothing. */
-  Optional<Event> render(Page page, Request request) {
+  /** Empty if there is nothing to tell. Otherwise the last has the page's position as its id. */
+  List<Event> render(Page page, Request request) {
     if (page.messages().isEmpty()) {
-      return Optional.empty();
+      return List.of();
     }
     Key key = new Key(page.messages().stream().map(Message::position).toList(), page.position());
-    Optional<Event> shared = events.get(key);
+    List<Event> shared = events.get(key);
     return shared != null ? shared : renderAnew(key, page, request);
   }
 
@@ -42,26 +44,32 @@ final class SharedEvents {
     bytes.set(0);
   }
 
-  private Optional<Event> renderAnew(Key key, Page page, Request request) {
+  private List<Event> renderAnew(Key key, Page page, Request request) {
     AtomicBoolean personal = new AtomicBoolean();
-    String html =
+    Rendering rendering =
         renderer.render(
             page.messages(),
             () -> {
               personal.set(true);
               return request;
             });
-    Optional<Event> event =
-        html.isEmpty()
-            ? Optional.empty()
-            : Optional.of(Event.of(html).withId(Long.toString(page.position())));
+    List<Event> rendered = toEvents(rendering, Long.toString(page.position()));
     if (!personal.get()) {
-      long size = html.length() + (long) BYTES_PER_MESSAGE * page.messages().size();
+      long size = rendering.html().length() + (long) BYTES_PER_MESSAGE * page.messages().size();
       if (bytes.addAndGet(size) > MAX_BYTES) {
         clear();
       }
-      events.put(key, event);
+      events.put(key, rendered);
     }
-    return event;
+    return rendered;
+  }
+
+  /** The id comes last, so that a client that is cut off in between gets both again. */
+  private static List<Event> toEvents(Rendering rendering, String id) {
+    if (rendering.html().isEmpty()) {
+      return rendering.skipped() ? List.of(SKIPPED.withId(id)) : List.of();
+    }
+    Event html = Event.of(rendering.html()).withId(id);
+    return rendering.skipped() ? List.of(SKIPPED, html) : List.of(html);
   }
 }

@@ -6,6 +6,7 @@ import dev.catbird.error.internal.Require;
 import dev.catbird.http.Handler;
 import dev.catbird.http.Request;
 import dev.catbird.http.Response;
+import dev.catbird.stream.Cursor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -129,8 +130,9 @@ public final class Wire implements Handler, AutoCloseable {
 
   /**
    * Server-sent events with the HTML for what comes after {@code Last-Event-ID}; or else after the
-   * query's {@code after}; or else after the grant's cursor, which is not moved; or else after now.
-   * The stream ends after a token's lifetime, so that your own check of access is made again.
+   * query's {@code after}; or else after the grant's cursor, which is moved only past a gap; or
+   * else after now. The stream ends after a token's lifetime, so that your own check of access is
+   * made again.
    */
   public Response events(Request request, Grant grant) {
     Require.present("The grant", grant);
@@ -155,12 +157,24 @@ public final class Wire implements Handler, AutoCloseable {
     return positioned(
         request.header("Last-Event-ID").or(() -> request.query("after")),
         position ->
-            clients.accept(
-                request,
-                access,
-                position.isEmpty() && cursor.isPresent()
-                    ? OptionalLong.of(catbird.cursor(cursor.get()).position())
-                    : position));
+            position.isEmpty() && cursor.isPresent()
+                ? eventsFromCursor(request, access, catbird.cursor(cursor.get()))
+                : clients.accept(request, access, position));
+  }
+
+  private Response eventsFromCursor(Request request, Tokens.Verified access, Cursor cursor) {
+    long prunedThrough = catbird.oldestPosition() - 1;
+    long position = cursor.position();
+    if (position >= prunedThrough || request.method().equals("HEAD")) {
+      return clients.accept(request, access, OptionalLong.of(position));
+    }
+    // Or the page would meet the same gap each time that it was loaded again.
+    cursor.acknowledge(prunedThrough);
+    return Response.events(
+        stream -> {
+          stream.send(Gap.expired(position).event());
+          stream.close();
+        });
   }
 
   private Response verified(String token, Function<Tokens.Verified, Response> serve) {

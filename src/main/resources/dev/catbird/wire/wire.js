@@ -4,19 +4,21 @@
 
   const SELECTOR = "[data-wire-events], [data-wire-poll]";
   const REASONS = { 400: "position", 403: "token", 410: "position" };
+  const SKIPPED = "wire:skipped";
   const connections = new Map();
 
   class Connection {
     constructor(element) {
       this.element = element;
-      this.url = new URL(element.dataset.wireEvents ?? element.dataset.wirePoll, document.baseURI);
+      this.transport = element.dataset.wireEvents ? "wireEvents" : "wirePoll";
+      this.url = new URL(element.dataset[this.transport], document.baseURI);
       this.failures = 0;
       this.stopped = false;
     }
 
     start() {
       this.show("connecting");
-      if (this.element.dataset.wireEvents) {
+      if (this.transport === "wireEvents") {
         this.listen();
       } else {
         this.poll();
@@ -33,6 +35,7 @@
       const source = (this.source = new EventSource(this.url));
       source.onmessage = (event) => this.receive(event.data, event.lastEventId);
       source.addEventListener("position", (event) => this.receive("", event.lastEventId));
+      source.addEventListener("skipped", () => htmx.trigger(this.element, SKIPPED));
       source.addEventListener("gap", () => this.giveUp("position"));
       source.onerror = async () => {
         this.show("connecting");
@@ -53,6 +56,9 @@
       } else if (!this.stopped) {
         this.after(Number(this.element.dataset.wireSeconds) || 2, () => this.poll());
         this.receive(html, response.headers.get("Wire-Position"));
+        if (response.headers.get("HX-Trigger") === SKIPPED) {
+          htmx.trigger(this.element, SKIPPED);
+        }
       }
     }
 
@@ -61,6 +67,8 @@
       this.show("live");
       if (position) {
         this.url.searchParams.set("after", position);
+        // The Back button restores a copy of the element, which must go on after what it shows.
+        this.element.dataset[this.transport] = this.url;
       }
       if (html) {
         const swapStyle = this.element.dataset.wireSwap ?? "beforeend";

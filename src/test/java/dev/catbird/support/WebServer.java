@@ -9,8 +9,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -87,7 +87,9 @@ public final class WebServer implements AutoCloseable {
 
   private static WebServer jdk(String path, Handler handler) throws IOException {
     HttpServer server = HttpServer.create(new InetSocketAddress(HOST, 0), BACKLOG);
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    ThreadPoolExecutor threads = (ThreadPoolExecutor) Executors.newFixedThreadPool(THREADS);
+    // Started from here, they inherit the test's capture of the log.
+    threads.prestartAllCoreThreads();
     server.setExecutor(threads);
     JdkAdapter.mount(server, path + "/", handler);
     server.start();

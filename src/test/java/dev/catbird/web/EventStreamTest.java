@@ -102,6 +102,23 @@ class EventStreamTest extends DatabaseFixture {
   }
 
   @Test
+  void aJdkThatKeepsLostConnectionsIsWarnedOfOnce() throws Exception {
+    WebServer server = serve(Kind.JDK, ofMillis(50), stream -> {});
+
+    for (int i = 0; i < 110; i++) {
+      try (Socket socket = Http.stall(server, "/")) {
+        assertThat(socket.getInputStream().read()).isNotNegative();
+      }
+    }
+
+    Wait.until(() -> closed.get() == 110);
+    stall(server, 110);
+    assertThat(db.logs().warnings())
+        .filteredOn(warning -> warning.contains("-Dsun.net.httpserver.maxRspTime"))
+        .hasSize(Runtime.version().feature() < 25 ? 1 : 0);
+  }
+
+  @Test
   void anIdOrNameRefusesLineBreaks() {
     assertThatIllegalArgumentException().isThrownBy(() -> Event.of("").withId("1\ndata: x"));
     assertThatIllegalArgumentException().isThrownBy(() -> Event.of("").withName("a\r"));
@@ -122,11 +139,15 @@ class EventStreamTest extends DatabaseFixture {
   }
 
   private List<Socket> stall(WebServer server) throws Exception {
+    return stall(server, 0);
+  }
+
+  private List<Socket> stall(WebServer server, int earlier) throws Exception {
     List<Socket> sockets = new ArrayList<>();
     for (int i = 0; i < STALLED; i++) {
       sockets.add(db.closeLater(Http.stall(server, "/")));
     }
-    Wait.until(() -> streams.size() == STALLED);
+    Wait.until(() -> streams.size() == earlier + STALLED);
     return sockets;
   }
 

@@ -7,6 +7,7 @@ import dev.catbird.support.TcpProxy;
 import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer.Kind;
 import dev.catbird.wire.Grant;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.sql.Connection;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,44 @@ class PushTest extends WireFixture {
     listener.awaitEnd();
     assertThat(listener.events()).extracting(Listener.Received::name).containsExactly("gap");
     listen(NOTES, 5).awaitHtml("6;");
+  }
+
+  @Test
+  void aCursorOlderThanRetentionMeetsItsGapOnce() throws Exception {
+    publish("note.a", 1, 5);
+    catbird().lastPosition();
+    catbird().cursor("tray").acknowledge(1);
+    catbird().pruneStream(Duration.ZERO);
+    publish("note.a", 6, 6);
+    serve();
+    String tray = url("events", NOTES.withCursor("tray"));
+
+    Http.send(Http.to(tray).method("HEAD", BodyPublishers.noBody()));
+    Listener first = new Listener(Http.to(tray));
+
+    first.awaitEnd();
+    assertThat(first.events()).extracting(Listener.Received::name).containsExactly("gap");
+    new Listener(Http.to(tray)).awaitHtml("6;");
+    new Listener(Http.to(url("events", NOTES.withCursor("new")))).awaitHtml("6;");
+  }
+
+  @Test
+  void aClientIsToldOfAMessageThatCouldNotBeRendered() throws Exception {
+    catbird().publish("note.bad", new int[] {1});
+    publish("note.good", 2, 2);
+    serve();
+
+    Listener both = listen(NOTES, 0);
+    Listener bad = listen(Grant.of("note.bad"), 0).awaitPosition();
+    Listener good = listen(Grant.of("note.good"), 0);
+
+    both.awaitHtml("2;");
+    good.awaitHtml("2;");
+    assertThat(both.events())
+        .extracting(event -> event.name() + " " + event.id())
+        .containsExactly("skipped ", "message 2");
+    Wait.until(() -> !bad.data("skipped").isEmpty());
+    assertThat(good.data("skipped")).isEmpty();
   }
 
   @Test

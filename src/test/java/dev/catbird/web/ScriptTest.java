@@ -68,6 +68,21 @@ class ScriptTest extends WireFixture {
     awaitItems(MARKUP, "meanwhile");
     assertThat(badGateways).hasValue(0);
 
+    browser
+        .driver()
+        .executeScript(
+            "document.body.addEventListener('wire:skipped', e => e.target.title = 'told')");
+    catbird().publish("note", new int[] {1});
+    Wait.until(() -> browser.texts("ul[title=told]").size() == 3);
+
+    // As htmx restores a page from its history.
+    browser
+        .driver()
+        .executeScript(
+            "for (const ul of document.querySelectorAll('[data-wire-state=live]')) ul.replaceWith(ul.cloneNode(true))");
+    catbird().publish("note", "back");
+    awaitItems(MARKUP, "meanwhile", "back");
+
     now = now.plusSeconds(7200);
     awaitState("#polled", "stale");
   }
