@@ -49,9 +49,7 @@ final class BeanMethod {
     List<BeanMethod> found = new ArrayList<>();
     for (String name : beans.getBeanNamesForType(Object.class)) {
       Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
-      if (type != null
-          && !ScopedProxyUtils.isScopedTarget(name)
-          && !type.getName().startsWith("org.springframework.")) {
+      if (type != null && !ScopedProxyUtils.isScopedTarget(name)) {
         Class<?> beanClass = ClassUtils.getUserClass(type);
         annotatedIn(beanClass).stream()
             .sorted(Comparator.comparing(Method::toString))

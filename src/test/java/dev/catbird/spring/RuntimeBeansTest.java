@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.samples.Reminders;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Beans become the runtime's handlers, consumers and schedules, and it lives with the context. */
@@ -113,6 +114,14 @@ class RuntimeBeansTest extends SpringFixture {
         }
       };
     }
+  }
+
+  @Test
+  void handlerIsFoundInAnyPackage() {
+    long id = catbird().enqueue(Reminders.REMIND.job()).id();
+    application()
+        .withBean(Reminders.class)
+        .run(context -> assertThat(awaitJob(id).state()).isEqualTo(JobState.COMPLETED));
   }
 
   @Test
