@@ -33,6 +33,7 @@ public final class Migrator {
     locked(
         (session, found) -> {
           if (found < MigrationScript.latest()) {
+            UserSchema.guard(session);
             runScript(session.connection(), MigrationScript.createSchema(database.schema()));
             FlywayRun.migrate(session, found);
           }
