@@ -13,7 +13,8 @@ import org.springframework.util.FileSystemUtils;
 final class OutsideBuild {
   private OutsideBuild() {}
 
-  static void run(Path project, String goal) throws IOException, InterruptedException {
+  // One at a time, because Maven does not guard an empty repository against a second process.
+  static synchronized void run(Path project, String goal) throws IOException, InterruptedException {
     String version = "0-test-" + UUID.randomUUID();
     Path repository = Path.of(System.getProperty("maven.repo.local"));
     Path installed = Files.createDirectories(repository.resolve("dev/catbird/catbird/" + version));

@@ -20,7 +20,7 @@ class PlainProjectIT extends DatabaseFixture {
   @TempDir static Path project;
 
   @BeforeAll
-  @Timeout(600)
+  @Timeout(900)
   static void build() throws Exception {
     OutsideBuild.run(OutsideBuild.copy("src/test/applications/plain", project), "compile");
   }
