@@ -10,10 +10,10 @@ import dev.catbird.relay.Outbox;
 import dev.catbird.relay.Relay;
 import dev.catbird.relay.Route;
 import dev.catbird.stream.Subscription;
+import dev.catbird.support.LogicalServer;
 import dev.catbird.support.Wait;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tag;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,31 +25,17 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** On a server of its own, because some of the relay's meters need logical replication. */
+/** On the server for CDC, because some of the relay's meters need logical replication. */
 class CatalogueTest extends MetricsFixture {
   private static final Pattern ROW =
       Pattern.compile("(?m)^\\| `(catbird\\.[a-z.]+)` \\| (\\w+) \\| ([^|]+) \\|");
 
-  private static EmbeddedPostgres server;
-
   private record Entry(String name, String kind, Set<String> tags) {}
 
   CatalogueTest() {
-    super(url());
-  }
-
-  @BeforeAll
-  static void startServer() throws IOException {
-    server = EmbeddedPostgres.builder().setServerConfig("wal_level", "logical").start();
-  }
-
-  @AfterAll
-  static void stopServer() throws IOException {
-    server.close();
+    super(LogicalServer.jdbcUrl());
   }
 
   @Test
@@ -121,7 +107,7 @@ class CatalogueTest extends MetricsFixture {
             .withEventTypes("order.*")
             .withMaxAttempts(2)
             .withBackoff(Backoff.fixed(Duration.ZERO));
-    Cdc cdc = Cdc.from(url()).withSlot(db.schema()).withPublication(db.schema());
+    Cdc cdc = Cdc.from(LogicalServer.jdbcUrl()).withSlot(db.schema()).withPublication(db.schema());
     Relay relay =
         metrics
             .instrument(Relay.builder(db.newPool(pool -> {})))
@@ -168,9 +154,5 @@ class CatalogueTest extends MetricsFixture {
                     id.getType().name().toLowerCase(Locale.ROOT),
                     id.getTags().stream().map(Tag::getKey).collect(Collectors.toSet())))
         .collect(Collectors.toSet());
-  }
-
-  private static String url() {
-    return server.getJdbcUrl("postgres", "postgres");
   }
 }
