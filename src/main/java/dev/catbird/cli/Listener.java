@@ -10,7 +10,7 @@ import java.util.concurrent.Executors;
 
 /** An HTTP server for one handler. It holds its port from the start, and answers once served. */
 final class Listener implements AutoCloseable {
-  private static final int THREADS = 8;
+  private static final int THREADS = 32;
 
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);

@@ -16,6 +16,10 @@ public final class Main {
     // The driver logs through the JDK, and quotes a URL that it cannot parse, password and all.
     LogManager.getLogManager().reset();
 
+    // In seconds. Without it, a few clients that never finish a request hold all of a Listener's
+    // threads, and /health answers no more.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "3");
+
     Secrets secrets = new Secrets();
     Stop stop = new Stop();
     Terminal terminal =

@@ -1,12 +1,17 @@
 package dev.catbird.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.support.Wait;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -44,7 +49,7 @@ class QuickStartIT {
   }
 
   @AfterEach
-  void stop() throws IOException {
+  void stop() throws SQLException {
     started.forEach(Process::destroyForcibly);
     start.close();
   }
@@ -70,12 +75,21 @@ class QuickStartIT {
         .startsWith("204 ")
         .contains("order.created", "{\"amount\": 100}");
     String monitor = "http://127.0.0.1:" + relay.await("on port (\\d+)\\.");
+    Socket stalled = new Socket(InetAddress.getLoopbackAddress(), URI.create(monitor).getPort());
+    stalled.getOutputStream().write("GET /hea".getBytes(UTF_8));
     Wait.untilAsserted(
         () ->
             assertThat(Hook.get(monitor + "/metrics").body())
                 .contains(
                     "catbird_relay_published_total{outcome=\"success\",publisher=\"primary-webhook\"} 1"));
     assertThat(Hook.get(monitor + "/health").body()).contains("\"status\":\"UP\"");
+
+    try (stalled) {
+      stalled.setSoTimeout(30_000);
+      assertThat(stalled.getInputStream().read())
+          .as("a request that never ends is dropped")
+          .isEqualTo(-1);
+    }
 
     relay.process().destroy();
     String log = relay.awaitExit(0);
