@@ -7,7 +7,9 @@ import java.io.StringWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -129,9 +131,26 @@ final class Cli {
   }
 
   private int failed(Exception e, ParseResult parsed) {
-    boolean relay =
-        parsed.asCommandLineList().stream().anyMatch(c -> c.getCommand() instanceof RelayCommand);
-    return report(Failure.of(e, relay).orElseGet(() -> unforeseen(e)));
+    List<Object> commands =
+        parsed.asCommandLineList().stream().map(c -> c.getCommandSpec().userObject()).toList();
+    boolean relay = commands.stream().anyMatch(RelayCommand.class::isInstance);
+    Failure failure = Failure.of(e, relay).orElseGet(() -> unforeseen(e));
+    boolean json = commands.stream().anyMatch(c -> c instanceof RunCommand run && run.logsJson());
+    return json ? reportAsJson(failure) : report(failure);
+  }
+
+  // Not through the logger, whose level may be off.
+  private int reportAsJson(Failure failure) {
+    LogEntry entry =
+        new LogEntry(
+            Instant.now(),
+            "ERROR",
+            RunCommand.class.getName(),
+            Thread.currentThread().getName(),
+            String.valueOf(failure.getMessage()),
+            Optional.empty());
+    host.terminal().err().print(entry.format(Logging.Format.JSON, host.secrets()));
+    return failure.exit().code();
   }
 
   private static Failure unforeseen(Exception e) {

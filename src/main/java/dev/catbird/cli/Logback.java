@@ -4,13 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,28 +55,14 @@ record Logback(Secrets secrets) implements Logging {
 
     @Override
     public String doLayout(ILoggingEvent event) {
-      Instant time = event.getInstant().truncatedTo(ChronoUnit.MILLIS);
-      String message = secrets.hide(String.valueOf(event.getFormattedMessage()));
-      IThrowableProxy thrown = event.getThrowableProxy();
-      Optional<String> error =
-          Optional.ofNullable(thrown).map(ThrowableProxyUtil::asString).map(secrets::hide);
-      if (format == Format.JSON) {
-        Fields line =
-            new Fields()
-                .with("time", time)
-                .with("level", event.getLevel().toString())
-                .with("logger", event.getLoggerName())
-                .with("thread", event.getThreadName())
-                .with("message", message);
-        error.ifPresent(text -> line.with("error", text));
-        return Harmless.json(line) + "\n";
-      }
-      return "%s %-5s %s\n%s"
-          .formatted(
-              time,
-              event.getLevel(),
-              Harmless.line(message),
-              error.map(text -> Harmless.lines(text).indent(2)).orElse(""));
+      return new LogEntry(
+              event.getInstant(),
+              event.getLevel().toString(),
+              event.getLoggerName(),
+              event.getThreadName(),
+              String.valueOf(event.getFormattedMessage()),
+              Optional.ofNullable(event.getThrowableProxy()).map(ThrowableProxyUtil::asString))
+          .format(format, secrets);
     }
   }
 }

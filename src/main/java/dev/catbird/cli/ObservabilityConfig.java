@@ -16,8 +16,17 @@ record ObservabilityConfig(
         keys.optional("log_level")
             .map(level -> level.oneOf(Logging.Level.class))
             .orElse(Logging.Level.INFO),
-        keys.optional("log_format")
-            .map(format -> format.oneOf(Logging.Format.class))
-            .orElse(Logging.Format.TEXT));
+        format(keys.optional("log_format")));
+  }
+
+  /** Reads nothing else of the file, so that an error anywhere else can be told in this format. */
+  static Logging.Format formatOf(Setting file) {
+    return format(
+        Optional.ofNullable(file.entries().get("observability"))
+            .map(section -> section.entries().get("log_format")));
+  }
+
+  private static Logging.Format format(Optional<Setting> given) {
+    return given.map(format -> format.oneOf(Logging.Format.class)).orElse(Logging.Format.TEXT);
   }
 }

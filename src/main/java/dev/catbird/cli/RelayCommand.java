@@ -36,10 +36,14 @@ abstract class RelayCommand {
     return Objects.requireNonNullElse(path, Path.of("config.yaml"));
   }
 
-  /** Reads the file, with a quiet log, as suits a command that prints a result. */
-  final RelayConfig config() {
+  /** Parses the file, with a quiet log, as suits a command that prints a result. */
+  final Setting file() {
     startLog(Logging.Level.ERROR, Logging.Format.TEXT);
-    return RelayConfig.read(path(), host);
+    return new ConfigFile(path(), host.environment()).read();
+  }
+
+  final RelayConfig config() {
+    return RelayConfig.read(file(), host.secrets());
   }
 
   /** Logs at this level, unless {@code --log-level} says otherwise. */

@@ -2,7 +2,6 @@ package dev.catbird.cli;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.relay.Relay;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
@@ -17,9 +16,9 @@ record RelayConfig(
   static final List<String> KEYS =
       List.of("source", "schema", "publishers", "delivery", "observability");
 
-  static RelayConfig read(Path path, Host host) {
-    Section root = new ConfigFile(path, host.environment()).read().section(KEYS);
-    SourceConfig source = SourceConfig.read(root.required("source"), host.secrets());
+  static RelayConfig read(Setting file, Secrets secrets) {
+    Section root = file.section(KEYS);
+    SourceConfig source = SourceConfig.read(root.required("source"), secrets);
     Section delivery = root.section("delivery", DeliveryConfig.SHARED_KEYS);
     DeliveryConfig shared = DeliveryConfig.DEFAULTS.with(delivery);
 
@@ -30,7 +29,7 @@ record RelayConfig(
         "dead_letter_table", trial, (relay, name) -> relay.withDeadLetterView(name.text()));
     List<PublisherConfig> publishers = new ArrayList<>();
     for (Setting item : root.required("publishers").items()) {
-      PublisherConfig publisher = PublisherConfig.read(item, shared, host.secrets());
+      PublisherConfig publisher = PublisherConfig.read(item, shared, secrets);
       item.discriminator("name").checked(() -> trial.route(publisher.route()));
       publishers.add(publisher);
     }

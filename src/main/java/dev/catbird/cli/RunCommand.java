@@ -8,14 +8,23 @@ import picocli.CommandLine.Command;
 
 @Command(description = "Run the relay until SIGTERM or Ctrl-C.")
 final class RunCommand extends RelayCommand implements Runnable {
+  private Logging.Format format = Logging.Format.TEXT;
+
   RunCommand(Host host) {
     super(host);
   }
 
+  /** Whether the file, as far as it could be read, asks for a log in JSON. */
+  boolean logsJson() {
+    return format == Logging.Format.JSON;
+  }
+
   @Override
   public void run() {
-    RelayConfig config = config();
-    startLog(config.observability().level(), config.observability().format());
+    Setting file = file();
+    format = ObservabilityConfig.formatOf(file);
+    RelayConfig config = RelayConfig.read(file, host.secrets());
+    startLog(config.observability().level(), format);
     Logger log = LoggerFactory.getLogger(RunCommand.class);
     // The port is taken first, so that failing to get it interrupts no delivery.
     try (Monitor monitor = new Monitor(config.observability());

@@ -2,6 +2,8 @@ package dev.catbird.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.TestServer;
@@ -141,6 +143,23 @@ class RelayCommandsTest {
             + "observability: {metrics_host: 127.0.0.1, metrics_port: %d}"
                 .formatted(URI.create(hook.url()).getPort()));
     assertThat(run("run").failed(Exit.FAILED)).contains("Cannot listen", "metrics_port");
+  }
+
+  @Test
+  void runWithAJsonLogSaysInJsonWhyItCannotStart() throws IOException {
+    configure(OUTBOX, ALL + "observability: {log_format: json, log_level: 'off'}");
+    assertThat(errorLine(run("run").failed(Exit.SCHEMA))).contains("catbird setup");
+
+    shell.environment.remove("HOOK");
+    assertThat(errorLine(run("run").failed(Exit.CONFIG))).contains("publishers[0].url", "HOOK");
+    assertThat(run("setup").failed(Exit.CONFIG)).startsWith("catbird: ");
+  }
+
+  private static String errorLine(String log) throws IOException {
+    assertThat(log).hasLineCount(1);
+    JsonNode line = new ObjectMapper().readTree(log);
+    assertThat(line.get("level").asText()).isEqualTo("ERROR");
+    return line.get("message").asText();
   }
 
   private String awaitDeadLetter() throws IOException {
