@@ -83,12 +83,15 @@ final class JobViews {
   }
 
   private static List<String> waits(JobStatus job) {
-    return job.waitsFor().stream().map(JobViews::describe).toList();
+    return job.waitsFor().stream().map(wait -> describe(wait, job.id())).toList();
   }
 
-  private static String describe(Wait wait) {
+  private static String describe(Wait wait, long waiting) {
     if (wait instanceof Wait.ForKey key) {
-      return "key \"" + key.key() + "\", held by job " + key.job();
+      return "key \""
+          + key.key()
+          + "\", "
+          + (key.job() == waiting ? "next in turn" : "held by job " + key.job());
     }
     if (wait instanceof Wait.ForJob job) {
       return "job " + job.job();

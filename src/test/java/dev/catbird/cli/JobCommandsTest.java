@@ -22,6 +22,17 @@ import org.junit.jupiter.api.Test;
 
 class JobCommandsTest extends OperatorFixture {
   @Test
+  void firstJobOfAKeyIsNotSaidToWaitForItself() throws IOException {
+    db.catbird();
+    String[] enqueue = {"enqueue", "send", "--queue=mail", "--ordering-key=k", "--json"};
+    long first = run(enqueue).json().get("id").asLong();
+    run(enqueue).ok();
+
+    assertThat(run("jobs", "list", "--oldest-first").ok())
+        .containsSubsequence("key \"k\", next in turn", "key \"k\", held by job " + first);
+  }
+
+  @Test
   void enqueuedJobHasItsOptions() throws IOException {
     db.catbird().declare(SEND);
     String[] command = {
