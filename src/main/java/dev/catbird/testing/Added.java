@@ -8,6 +8,9 @@ import dev.catbird.error.CodecException;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.job.SendInterceptor;
 import java.lang.reflect.Type;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,16 @@ record Added(String name, byte[] stored, String remark, Payloads payloads) {
         || matches(type, payload -> Objects.deepEquals(payload, expected));
   }
 
+  /**
+   * As {@link #holds}, for a payload with no declared type. A codec may read one class's JSON as
+   * another's, by dropping fields or converting values, and that is not the same payload.
+   */
+  boolean holdsWhole(Object expected) {
+    Type type = expected.getClass();
+    return holds(expected, type)
+        && (hasContentOf(expected, type) || matches(type, read -> hasContentOf(read, type)));
+  }
+
   @Override
   public String toString() {
     return "\"" + name + "\" " + payloadText() + remark;
@@ -56,6 +69,26 @@ record Added(String name, byte[] stored, String remark, Payloads payloads) {
 
   String payloadText() {
     return new String(READABLE.encode(name, content(), Object.class), UTF_8);
+  }
+
+  private boolean hasContentOf(Object value, Type type) {
+    return Objects.equals(
+        unordered(content()), unordered(of(name, value, type, payloads).content()));
+  }
+
+  /** With each list as counts of its elements, since a set is written in any order. */
+  private static @Nullable Object unordered(@Nullable Object content) {
+    if (content instanceof List<?> list) {
+      Map<@Nullable Object, Integer> counts = new HashMap<>();
+      list.forEach(element -> counts.merge(unordered(element), 1, Integer::sum));
+      return counts;
+    }
+    if (content instanceof Map<?, ?> map) {
+      Map<@Nullable Object, @Nullable Object> parts = new HashMap<>();
+      map.forEach((key, value) -> parts.put(key, unordered(value)));
+      return parts;
+    }
+    return content;
   }
 
   /** As maps and lists, read through the codec, which may encrypt. */

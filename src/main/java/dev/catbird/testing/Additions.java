@@ -73,7 +73,7 @@ public abstract sealed class Additions permits TestKit, JobResult {
   /** Checks that a message was published with this payload, on a topic that matches the pattern. */
   public void assertPublished(String pattern, Object payload) {
     Type type = Require.present("The payload", payload).getClass();
-    requireMessage(pattern, with(payload, type), message -> message.holds(payload, type));
+    requireMessage(pattern, with(payload, type), message -> message.holdsWhole(payload));
   }
 
   /** As {@link #assertPublished(String, Object)}, for a payload that meets a condition. */

@@ -9,6 +9,8 @@ import dev.catbird.job.JobType;
 import dev.catbird.stream.NewMessage;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -85,6 +87,20 @@ class AssertionsTest extends KitFixture {
     failure(() -> kit.assertEnqueued(beans, Bean.of(2))).contains("{\"size\":2}", "{\"size\":1}");
     failure(() -> kit.assertNotEnqueued(flush)).contains("\"flush\" null");
   }
+
+  @Test
+  void aMessageIsNotTakenForAnotherThatItCanBeReadAs() {
+    catbird.publish("number", 1);
+    catbird.publish("more", Map.of("tags", List.of("a"), "note", "x"));
+    catbird.publish("set", Map.of("tags", List.of("b", "a")));
+
+    assertThatThrownBy(() -> kit.assertPublished("number", "1")).isInstanceOf(AssertionError.class);
+    assertThatThrownBy(() -> kit.assertPublished("more", new Tagged(Set.of("a"))))
+        .isInstanceOf(AssertionError.class);
+    kit.assertPublished("set", new Tagged(new TreeSet<>(Set.of("a", "b"))));
+  }
+
+  record Tagged(Set<String> tags) {}
 
   @Test
   void aFailureMessageStaysShort() {

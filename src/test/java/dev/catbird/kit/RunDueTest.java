@@ -217,6 +217,23 @@ class RunDueTest extends KitFixture {
   }
 
   @Test
+  void anAssertionFailsTheTestEvenIfItsJobEndsOtherwise() {
+    AssertionError failed = new AssertionError();
+    kit.start(
+        catbird
+            .runtime()
+            .handle(
+                TASK,
+                job -> {
+                  job.endWith(job.discard());
+                  throw failed;
+                }));
+    catbird.enqueue(TASK, "x");
+
+    assertThatThrownBy(kit::runDue).isSameAs(failed);
+  }
+
+  @Test
   void runningOutOfTurnIsRefused() {
     assertThatIllegalStateException().isThrownBy(kit::runDue).withMessageContaining("Call start");
 

@@ -75,6 +75,10 @@ final class JobRunner {
       proceed(first, Collections.unmodifiableList(jobs), 0);
       return null;
     } catch (Throwable e) {
+      // A test must hear of it even if the job has completed, or has another error by endWith.
+      if (e instanceof AssertionError && supervisor.isByHand()) {
+        first.worker().report(e);
+      }
       return e;
     } finally {
       events.finished(jobs, now);
