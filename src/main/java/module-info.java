@@ -39,7 +39,9 @@ module dev.catbird {
   requires static spring.context;
   requires static spring.core;
   requires static spring.jdbc;
+  requires static spring.security.web;
   requires static spring.tx;
+  requires static spring.web;
   requires static tools.jackson.databind;
 
   exports dev.catbird;
