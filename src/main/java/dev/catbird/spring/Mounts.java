@@ -4,10 +4,16 @@ import dev.catbird.dashboard.Dashboard;
 import dev.catbird.http.Handler;
 import dev.catbird.http.ServletAdapter;
 import dev.catbird.wire.Wire;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.regex.Pattern;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.security.web.csrf.CsrfFilter;
 
 /** Mounts the dashboard and wire as servlets, behind the application's filters. */
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
@@ -25,6 +31,27 @@ final class Mounts {
           "Change catbird.dashboard.path or catbird.wire.path.");
     }
     return mount(dashboard, "catbird.dashboard.path", path);
+  }
+
+  /** The dashboard's forms carry no token, since it refuses cross-site requests itself. */
+  @Bean
+  @ConditionalOnClass(name = "org.springframework.security.web.csrf.CsrfFilter")
+  @ConditionalOnSwitch(value = DashboardBeans.ENABLED, byDefault = false)
+  FilterRegistrationBean<Filter> catbirdDashboardCsrfExemption(CatbirdProperties properties) {
+    String pattern = properties.dashboard().path() + "/*";
+    FilterRegistrationBean<Filter> filter = new FilterRegistrationBean<>();
+    filter.setFilter(
+        (request, response, chain) -> {
+          // Another servlet may be mapped below the dashboard's path.
+          if (request instanceof HttpServletRequest http
+              && http.getHttpServletMapping().getPattern().equals(pattern)) {
+            CsrfFilter.skipRequest(http);
+          }
+          chain.doFilter(request, response);
+        });
+    filter.addUrlPatterns(pattern);
+    filter.setOrder(Ordered.HIGHEST_PRECEDENCE);
+    return filter;
   }
 
   @Bean

@@ -2,6 +2,7 @@ package dev.catbird.installed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.catbird.job.Queue;
 import dev.catbird.support.DatabaseFixture;
 import dev.catbird.support.TestServer;
 import dev.catbird.support.Wait;
@@ -18,6 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +30,9 @@ import org.junit.jupiter.params.provider.FieldSource;
 /** Real applications on both versions of Boot, built by Maven and run from their own jars. */
 class SpringBootIT extends DatabaseFixture {
   static final List<String> BOOTS = List.of("3.5.16", "4.2.0");
+
+  private static final Queue BOOKS = Queue.named("books");
+  private static final Pattern CSRF_TOKEN = Pattern.compile("name=\"_csrf\"[^>]*value=\"([^\"]+)");
 
   private static final String AGGREGATOR =
       """
@@ -83,7 +89,7 @@ class SpringBootIT extends DatabaseFixture {
             "--server.port=0",
             "--shop.report-cron=* * * * * *",
             "--spring.jackson.property-naming-strategy=SNAKE_CASE");
-    site = "http://127.0.0.1:" + shop.await("Tomcat started on port (\\d+)").group(1);
+    site = siteOf(shop);
     shop.await("Started ShopApplication");
 
     assertThat(order(1500)).isEqualTo(200);
@@ -127,9 +133,11 @@ class SpringBootIT extends DatabaseFixture {
   void applicationWithJpaAndItsOwnFlywayInTheSameSchema(String boot) throws Exception {
     db.execute("CREATE SCHEMA " + db.schema());
 
-    String output = start("library", boot, db.schema()).awaitSuccess();
+    Program library = start("library", boot, db.schema(), "--server.port=0");
+    site = siteOf(library);
+    library.await("Refused .*\\R");
 
-    assertThat(output)
+    assertThat(library.output())
         .contains(
             "(v" + boot + ")", "Herons COMPLETED", "Illegible FAILED", "Refused was not added");
     assertThat(db.query(String.class, "SELECT title || ' ' || catalogued FROM book"))
@@ -145,6 +153,36 @@ class SpringBootIT extends DatabaseFixture {
         .containsExactly("Herons", "Illegible");
     assertThat(db.query(String.class, "SELECT script FROM flyway_schema_history"))
         .containsExactly("V1__books.sql");
+    assertDashboardWorksBehindSpringSecurity();
+  }
+
+  private void assertDashboardWorksBehindSpringSecurity() throws Exception {
+    String pause = "/catbird/queue/pause?name=books";
+    assertThat(submit(pause, "", "same-origin").uri()).hasPath("/login");
+    Matcher token = CSRF_TOKEN.matcher(get("/login").body());
+    assertThat(token.find()).isTrue();
+    submit("/login", "username=librarian&password=shelves&_csrf=" + token.group(1), "same-origin");
+
+    assertThat(submit("/books", "", "same-origin").statusCode()).isEqualTo(403);
+    assertThat(submit(pause, "", "cross-site").body()).contains("only from the dashboard");
+    assertThat(catbird().queueStatus(BOOKS).isPaused()).isFalse();
+    assertThat(submit(pause, "", "same-origin").statusCode()).isEqualTo(200);
+    assertThat(catbird().queueStatus(BOOKS).isPaused()).isTrue();
+  }
+
+  private static String siteOf(Program application) throws IOException {
+    return "http://127.0.0.1:" + application.await("Tomcat started on port (\\d+) ").group(1);
+  }
+
+  /** Posts a form as a browser does. */
+  private HttpResponse<String> submit(String path, String form, String from) throws Exception {
+    HttpRequest.Builder post =
+        request(path)
+            .header("Accept", "text/html")
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .header("Sec-Fetch-Site", from)
+            .POST(BodyPublishers.ofString(form));
+    return http.send(post.build(), BodyHandlers.ofString());
   }
 
   @ParameterizedTest(name = "Boot {0}")
