@@ -37,6 +37,20 @@ class ChangeTest extends PullFixture {
   }
 
   @Test
+  void aRetryToTheFrontKeepsItsOrderAcrossBatches() {
+    enqueueMany(TEXT, 1000);
+    all().cancel();
+    failed(TEXT.job("in the second batch"));
+    enqueue("ready");
+
+    assertThat(all().retryFirst()).isEqualTo(1001);
+
+    assertThat(Stream.concat(claim(TEXT, 1000).stream(), claim(TEXT, 3).stream()).map(Job::id))
+        .hasSize(1002)
+        .isSorted();
+  }
+
+  @Test
   void retryTakesFailedCancelledAndExpiredJobsOnly() {
     long done = completed(TEXT.job("done"));
     failed(TEXT.job("failed"));

@@ -7,6 +7,7 @@ import dev.catbird.internal.store.JobSearch;
 import dev.catbird.internal.store.JobSearch.Mark;
 import dev.catbird.internal.store.JobStatuses;
 import dev.catbird.internal.store.Micros;
+import dev.catbird.internal.store.QueueFronts;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.workflow.Resolving;
@@ -68,7 +69,8 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
 
   @Override
   public long retryFirst() {
-    return retry((session, ids) -> JobChanges.toFront(session, JobChanges.retryAll(session, ids)));
+    QueueFronts fronts = new QueueFronts();
+    return retry((session, ids) -> fronts.move(session, JobChanges.retryAll(session, ids)));
   }
 
   @Override

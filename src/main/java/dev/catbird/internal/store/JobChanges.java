@@ -62,13 +62,6 @@ public final class JobChanges {
   private static final String RESCHEDULE = SET_DUE.formatted("cb_time(?)");
   private static final String RUN_NOW = SET_DUE.formatted("least(due_at, cb_now())");
 
-  private static final String TO_FRONT =
-      SET_DUE.formatted(
-          """
-          least(due_at, (SELECT due_at - interval '1 microsecond' FROM cb_jobs
-                         WHERE queue = j.queue AND priority = j.priority AND NOT blocked
-                         ORDER BY due_at LIMIT 1))""");
-
   private static final String DUE_LATER =
       "SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND (due_at > cb_now()) IS TRUE";
 
@@ -112,10 +105,6 @@ public final class JobChanges {
 
   public static int runNow(Session session, List<Long> ids) {
     return setDue(session, RUN_NOW, Columns.longs(session.longs(DUE_LATER, Columns.longs(ids))));
-  }
-
-  public static int toFront(Session session, List<Long> ids) {
-    return setDue(session, TO_FRONT, Columns.longs(ids));
   }
 
   /** Cancels what is live, and answers with the number of jobs that could be removed. */
