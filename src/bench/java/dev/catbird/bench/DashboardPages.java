@@ -1,7 +1,5 @@
 package dev.catbird.bench;
 
-import com.zaxxer.hikari.HikariDataSource;
-import dev.catbird.Catbird;
 import dev.catbird.bench.Listing.Store;
 import dev.catbird.bench.Listing.Timing;
 import dev.catbird.dashboard.Access;
@@ -11,13 +9,11 @@ import dev.catbird.http.Response;
 import dev.catbird.job.JobState;
 import dev.catbird.job.WorkflowSelection;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 
 /**
  * Whether the dashboard's pages stay quick with a hundred times the jobs: for its first visitor,
@@ -31,21 +27,10 @@ final class DashboardPages implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    try (Schema small = arena.server().newSchema("few");
-        Schema large = arena.server().newSchema("many");
-        HikariDataSource smallPool = small.address().openPool(8);
-        HikariDataSource largePool = large.address().openPool(8);
-        Catbird ofSmall = CatbirdLibrary.migrated(smallPool, small.name());
-        Catbird ofLarge = CatbirdLibrary.migrated(largePool, large.name())) {
-      return measure(
-          arena,
-          Listing.fill(small, ofSmall, Listing.FEW),
-          Listing.fill(large, ofLarge, Listing.MANY));
-    }
+    return Listing.compare(arena, 8, DashboardPages::measure);
   }
 
   private static List<Row> measure(Arena arena, Store few, Store many) throws Exception {
-    arena.server().checkpoint();
     Map<Store, Map<String, Request>> requests = Map.of(few, requests(few), many, requests(many));
     Map<Store, Dashboard> kept = Map.of(few, dashboard(few), many, dashboard(many));
     List<Timing> first = new ArrayList<>();
@@ -66,15 +51,7 @@ final class DashboardPages implements Measure {
               many,
               store -> show(kept.get(store), requests.get(store).get(page))));
     }
-    return List.of(worst(first), worst(later));
-  }
-
-  private static Row worst(List<Timing> timings) {
-    timings.sort(Comparator.comparingDouble(Timing::ratio).reversed());
-    Stream<String> others = timings.stream().skip(1).map(Timing::note);
-    return timings
-        .get(0)
-        .row(Stream.concat(Stream.of("the worst ratio of all pages"), others).toList());
+    return List.of(Listing.worst("pages", first), Listing.worst("pages", later));
   }
 
   private static Dashboard dashboard(Store store) {

@@ -64,35 +64,51 @@ final class Listing implements Measure {
     return "listing";
   }
 
+  /** What is measured on a store of few jobs and one of many. */
+  interface Comparison {
+    List<Row> measure(Arena arena, Store few, Store many) throws Exception;
+  }
+
   @Override
   public List<Row> run(Arena arena) throws Exception {
+    return compare(arena, 2, Listing::measure);
+  }
+
+  static List<Row> compare(Arena arena, int connections, Comparison comparison) throws Exception {
     try (Schema small = arena.server().newSchema("few");
         Schema large = arena.server().newSchema("many");
-        HikariDataSource smallPool = small.address().openPool(2);
-        HikariDataSource largePool = large.address().openPool(2);
+        HikariDataSource smallPool = small.address().openPool(connections);
+        HikariDataSource largePool = large.address().openPool(connections);
         Catbird ofSmall = CatbirdLibrary.migrated(smallPool, small.name());
         Catbird ofLarge = CatbirdLibrary.migrated(largePool, large.name())) {
       Store few = fill(small, ofSmall, FEW);
       Store many = fill(large, ofLarge, MANY);
       arena.server().checkpoint();
-
-      Timing counts =
-          time(arena, "the counts of all queues", few, many, store -> store.catbird().queues());
-      List<Timing> lists = new ArrayList<>();
-      for (String list : few.lists().keySet()) {
-        lists.add(time(arena, "list by " + list, few, many, store -> store.firstPage(list)));
-      }
-      lists.sort(Comparator.comparingDouble(Timing::ratio).reversed());
-      List<String> others =
-          Stream.concat(
-                  Stream.of("the worst ratio of all lists"),
-                  lists.stream().skip(1).map(Timing::note))
-              .toList();
-      return List.of(counts.row(List.of()), lists.get(0).row(others));
+      return comparison.measure(arena, few, many);
     }
   }
 
-  static Store fill(Schema schema, Catbird catbird, int jobs) throws SQLException {
+  /** The timing with the worst ratio, and the others as its notes. */
+  static Row worst(String kind, List<Timing> timings) {
+    List<Timing> sorted =
+        timings.stream().sorted(Comparator.comparingDouble(Timing::ratio).reversed()).toList();
+    Stream<String> others = sorted.stream().skip(1).map(Timing::note);
+    return sorted
+        .get(0)
+        .row(Stream.concat(Stream.of("the worst ratio of all " + kind), others).toList());
+  }
+
+  private static List<Row> measure(Arena arena, Store few, Store many) throws Exception {
+    Timing counts =
+        time(arena, "the counts of all queues", few, many, store -> store.catbird().queues());
+    List<Timing> lists = new ArrayList<>();
+    for (String list : few.lists().keySet()) {
+      lists.add(time(arena, "list by " + list, few, many, store -> store.firstPage(list)));
+    }
+    return List.of(counts.row(List.of()), worst("lists", lists));
+  }
+
+  private static Store fill(Schema schema, Catbird catbird, int jobs) throws SQLException {
     Progress.log("storing %d jobs", jobs);
     JobMix mix = new JobMix(catbird);
     mix.addCommon();
