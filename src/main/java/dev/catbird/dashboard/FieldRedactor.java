@@ -18,6 +18,8 @@ import java.util.Optional;
 
 /** Replaces the values of fields by their names. */
 final class FieldRedactor implements Redactor {
+  private static final String HIDDEN = "[redacted]";
+
   private final List<String> words;
 
   FieldRedactor(String... words) {
@@ -32,16 +34,20 @@ final class FieldRedactor implements Redactor {
 
   @Override
   public Optional<Json> redact(Content content) {
+    boolean mayHoldFields = content.kind() != Kind.ERROR && content.kind() != Kind.PROGRESS;
     StringWriter text = new StringWriter();
     try (JsonParser in = JsonText.FACTORY.createParser(content.value().text());
         JsonGenerator out = JsonText.FACTORY.createGenerator(text)) {
       while (in.nextToken() != null) {
+        if (mayHoldFields && in.hasToken(JsonToken.VALUE_STRING) && quotesAWord(in.getText())) {
+          out.writeString(HIDDEN);
+          continue;
+        }
         JsonText.copyToken(in, out);
-        if (in.hasToken(JsonToken.FIELD_NAME)
-            && words.stream().anyMatch(in.currentName().toLowerCase(Locale.ROOT)::contains)) {
+        if (in.hasToken(JsonToken.FIELD_NAME) && hasAWord(in.currentName())) {
           in.nextToken();
           in.skipChildren();
-          out.writeString("[redacted]");
+          out.writeString(HIDDEN);
         }
       }
     } catch (IOException e) {
@@ -49,5 +55,14 @@ final class FieldRedactor implements Redactor {
     }
     // By way of bytes, because JSON may escape half a surrogate pair and text may not hold one.
     return Optional.of(Json.of(new String(text.toString().getBytes(UTF_8), UTF_8)));
+  }
+
+  /** JSON can be held in a string, as the relay holds its events. */
+  private boolean quotesAWord(String value) {
+    return value.contains("\"") && hasAWord(value);
+  }
+
+  private boolean hasAWord(String text) {
+    return words.stream().anyMatch(text.toLowerCase(Locale.ROOT)::contains);
   }
 }

@@ -55,7 +55,7 @@ public interface Redactor {
 
   /**
    * Hides the value of each field and header, at any depth, whose name contains one of these words
-   * in any case.
+   * in any case. A string with such a word and a double quote may be JSON, and is hidden whole.
    */
   static Redactor fields(String... words) {
     return new FieldRedactor(words);

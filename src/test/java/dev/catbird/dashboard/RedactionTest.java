@@ -52,6 +52,16 @@ class RedactionTest extends DashboardFixture {
   }
 
   @Test
+  void aFieldIsHiddenInJsonThatIsHeldAsAString() {
+    long quoted = enqueue(TEXT.job(CONTENT.text()));
+    long prose = enqueue(TEXT.job("Reset your password"));
+    serveWith(Redactor.fields("password"));
+
+    assertThat(page("/jobs/" + quoted + "/payload")).isEqualTo("\"[redacted]\"");
+    assertThat(page("/jobs/" + prose + "/payload")).contains("Reset your password");
+  }
+
+  @Test
   void wholeValuesAreHiddenAndCannotBeDownloaded() {
     serveWith(Redactor.payloads());
 
