@@ -4,17 +4,19 @@
 @import dev.catbird.dashboard.internal.Visit
 @param Visit v
 @param OverviewPage page
-@template.part.Layout(v = v, section = "overview", title = "Overview", live = v.link("/").with("range", page.activity().range()), every = page.activity().isCounting() ? 2 : 5, body = @`
+!{var self = v.link("/").with("range", page.activity().range()).with("alerts", page.allAlerts() ? "all" : "");}
+!{int hidden = page.alerts().size() - page.shownAlerts().size();}
+@template.part.Layout(v = v, section = "overview", title = "Overview", live = self, every = page.activity().isCounting() ? 2 : 5, body = @`
   <div class="heading">
     <h1>Overview</h1>
-    @template.part.Ranges(v.link("/"), page.activity())
+    @template.part.Ranges(self, page.activity())
   </div>
   <ul class="card alerts" aria-label="What needs attention">
-    @for(Alert alert : page.alerts().subList(0, Math.min(8, page.alerts().size())))
+    @for(Alert alert : page.shownAlerts())
       <li class="${alert.severe() ? "failed" : "retried"}"><a href="${alert.link()}">@template.part.Icon("alert")<span><b>${alert.subject()}</b> ${alert.text()}</span></a></li>
     @endfor
-    @if(page.alerts().size() > 8)
-      <li><p>and ${Text.number(page.alerts().size() - 8)} more</p></li>
+    @if(hidden > 0)
+      <li><a href="${self.with("alerts", "all")}">and ${Text.number(hidden)} more</a></li>
     @elseif(page.alerts().isEmpty())
       <li class="completed"><p>@template.part.Icon("check")Nothing needs attention.</p></li>
     @endif

@@ -8,4 +8,5 @@
     @template.part.Ranges(v.link("/queues"), page.activity())
   </div>
   <section class="card">@template.part.QueueTable(v, page.queues(), page.activity(), true)</section>
+  @template.part.Uncounted()
 `)

@@ -7,7 +7,7 @@
 @param Range range
 <section class="card">
   <header>
-    <h2>${title} <small>per ${Text.duration(range.step())}${chart.counting() ? ", still counting" : ""}</small></h2>
+    <h2>${title} <small>per ${Text.duration(range.step())}, UTC${chart.counting() ? ", still counting" : ""}</small></h2>
     <p class="legend">
       @for(Chart.Total total : chart.totals())
         <span class="${total.tone()}"><b>${Text.number(total.value())}</b> ${total.label()}</span>

@@ -18,3 +18,4 @@
   @template.part.Plot("Throughput", "No jobs completed", activity.throughput(), activity.range())
   @template.part.Plot("Failures", "No failures", activity.failures(), activity.range())
 </div>
+@template.part.Uncounted()

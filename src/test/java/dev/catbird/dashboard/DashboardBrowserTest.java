@@ -43,7 +43,10 @@ class DashboardBrowserTest extends DashboardFixture {
     assertThat(browser.texts("#pulse")).containsExactly("Held");
     browser.find(".for-ticked [value=retry]").sendKeys(Keys.ENTER);
     awaitText("h1", "Retry 1 job?");
-    browser.find("#confirm").sendKeys(Keys.ENTER);
+    String confirm = "const b = document.getElementById('confirm'); b.click(); return b.disabled";
+    assertThat(browser.driver().executeScript(confirm))
+        .as("a second click is barred")
+        .isEqualTo(true);
     awaitText("[role=status]", "Retried 1 job.");
     assertThat(Stream.of(ticked, spared).map(this::state))
         .containsExactly(JobState.READY, JobState.FAILED);

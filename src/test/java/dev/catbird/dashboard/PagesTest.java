@@ -170,6 +170,19 @@ class PagesTest extends DashboardFixture {
   }
 
   @Test
+  void olderFailuresStillNeedAttentionAndEveryAlertCanBeSeen() {
+    IntStream.range(0, 9)
+        .forEach(i -> failed(Queue.named("q" + i).jobType("t" + i, String.class).job("a")));
+    db.advanceClock(Duration.ofMinutes(5));
+    serve(Access.READ_ONLY);
+    String alert = "(has 1 failed job to retry or cancel)";
+
+    assertThat(matches(alert, page("/"))).hasSize(8);
+    assertThat(page("/")).contains("alerts=all\">and 1 more");
+    assertThat(matches(alert, page("/?alerts=all"))).hasSize(9);
+  }
+
+  @Test
   void chartsAreFilledInBehindThePage() {
     failed(TEXT.job("broken"));
     catbird().pull(OTHER).fail(running(OTHER.job("again")), new IOException("once"));
@@ -182,7 +195,8 @@ class PagesTest extends DashboardFixture {
     db.advanceClock(Duration.ofMinutes(1));
     serve(Access.FULL);
 
-    assertThat(page("/?range=hour")).contains("<b>1</b> completed", "No failures in the last 1h");
+    assertThat(page("/?range=hour"))
+        .contains("<b>1</b> completed", "No failures in the last 1h", "dropped on completion");
     Wait.untilAsserted(
         () ->
             assertThat(page("/queue?name=main&range=day"))
@@ -278,6 +292,8 @@ class PagesTest extends DashboardFixture {
     db.logs();
     pool.close();
     assertThat(get("/jobs").statusCode()).isEqualTo(503);
+    assertThat(post("/jobs/change", "action=retry&all=1", "Sec-Fetch-Site", "same-origin").body())
+        .contains("may have been made, whole or in part");
   }
 
   private List<Long> listed(String path) {

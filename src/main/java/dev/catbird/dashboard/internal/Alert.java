@@ -1,5 +1,6 @@
 package dev.catbird.dashboard.internal;
 
+import dev.catbird.job.Count;
 import dev.catbird.job.JobState;
 import dev.catbird.job.ProcessStatus;
 import dev.catbird.job.QueueStatus;
@@ -78,10 +79,15 @@ public record Alert(boolean severe, String subject, String text, Link link) {
                   .formatted(ready, Text.duration(queue.oldestReadyAge().orElseThrow()));
       alerts.add(new Alert(unserved, name, text, visit.queue(name)));
     }
+    Link failures = visit.jobs(JobState.FAILED).with("queue", name);
+    Count failed = Queues.count(queue, JobState.FAILED);
     if (queue.failedInLastMinute().value() > 0) {
       String text =
           "had " + Text.plural(queue.failedInLastMinute(), "job") + " fail in the last minute";
-      alerts.add(new Alert(true, name, text, visit.jobs(JobState.FAILED).with("queue", name)));
+      alerts.add(new Alert(true, name, text, failures));
+    } else if (failed.value() > 0) {
+      String text = "has " + Text.plural(failed, "failed job") + " to retry or cancel";
+      alerts.add(new Alert(false, name, text, failures));
     }
     return alerts;
   }

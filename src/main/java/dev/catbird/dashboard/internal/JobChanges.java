@@ -18,6 +18,9 @@ import java.util.Optional;
 final class JobChanges {
   private static final int MOST_IDS = 200;
   private static final int EXAMPLES = 10;
+  private static final String ALL_THAT_MATCH =
+      " This covers every job that matches when you confirm. A large change takes a while, and goes"
+          + " on if you leave the page or it times out.";
 
   private final Visit visit;
   private final JobQuery query;
@@ -78,8 +81,7 @@ final class JobChanges {
     return new Confirmation(
         "jobs",
         label + "?",
-        action.consequence()
-            + (ids.isEmpty() ? " This covers every job that matches when you confirm." : ""),
+        action.consequence() + (ids.isEmpty() ? ALL_THAT_MATCH : ""),
         terms,
         found.subList(0, Math.min(EXAMPLES, found.size())),
         new Confirmation.Button(

@@ -59,8 +59,9 @@ public final class Site {
   }
 
   private Response explained(Visit visit) {
+    boolean isChange = visit.request().method().equals("POST");
     try {
-      return visit.request().method().equals("POST") ? change(visit) : Routes.answer(visit);
+      return isChange ? change(visit) : Routes.answer(visit);
     } catch (Rejection e) {
       return problem(visit, e.status(), e);
     } catch (IllegalArgumentException e) {
@@ -72,8 +73,10 @@ public final class Site {
     } catch (DatabaseException e) {
       // One line, because every open page asks again.
       LOG.warn("The dashboard could not use the database: {}", e.getMessage());
-      return new ProblemPage(503, "The database did not answer. The server's log has the cause.")
-          .render(visit);
+      String text = "The database did not answer, or refused. The server's log has the cause.";
+      String outcome =
+          " The change may have been made, whole or in part: look before repeating it.";
+      return new ProblemPage(503, isChange ? text + outcome : text).render(visit);
     }
   }
 

@@ -80,6 +80,16 @@
     }
   });
 
+  // A bulk change may take long. A second click would repeat it, and hide the first one's outcome.
+  on("submit", ({ submitter }) => {
+    if (submitter?.id === "confirm") {
+      const label = submitter.textContent;
+      Object.assign(submitter, { disabled: true, textContent: "Working…" });
+      const restore = () => Object.assign(submitter, { disabled: false, textContent: label });
+      addEventListener("pageshow", restore, { once: true });
+    }
+  });
+
   // Keeps a filter's link short.
   on("formdata", ({ target, formData }) => {
     if (target.method === "get") {

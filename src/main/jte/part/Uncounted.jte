@@ -1,0 +1,1 @@
+<p class="soft"><small>Charts and counts of completed jobs cover those that are kept. They miss most jobs that are dropped on completion, such as the relay's, and those past their queue's retention.</small></p>
