@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An outbox table, and how a relay hears of its rows. It is an immutable value. */
 public final class Outbox {
+  private static final int MOST_ROWS = 250_000;
+
   private final String table;
   private final Duration pollInterval;
   private final int batchSize;
@@ -21,7 +23,7 @@ public final class Outbox {
   /** The table of this name, as SQL writes it, with or without its schema. */
   public static Outbox table(String name) {
     return new Outbox(
-        TableName.checked("The outbox table", name), Duration.ofMillis(500), 100_000, null);
+        TableName.checked("The outbox table", name), Duration.ofMillis(500), MOST_ROWS, null);
   }
 
   /** The longest time between two looks at the table, if nothing is heard: 500 ms by default. */
@@ -30,10 +32,10 @@ public final class Outbox {
     return new Outbox(table, interval, batchSize, cdc);
   }
 
-  /** The most rows that one transaction takes: 100,000 by default, and never more than 16 MiB. */
+  /** The most rows that one transaction takes: 250,000 by default, within 64 MiB and a sixteenth of the heap. */
   public Outbox withBatchSize(int rows) {
     return new Outbox(
-        table, pollInterval, Require.between("The batch size", rows, 1, 100_000), cdc);
+        table, pollInterval, Require.between("The batch size", rows, 1, MOST_ROWS), cdc);
   }
 
   /** Hears of rows by logical replication, so that the table needs no trigger. */

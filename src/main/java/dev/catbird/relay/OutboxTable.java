@@ -12,7 +12,9 @@ import java.util.Objects;
 
 /** The statements on an outbox that exists, and on the table of its routes. */
 final class OutboxTable {
-  private static final int BATCH_BYTES = 16 << 20;
+  /** The more a batch holds, the more events share a job; but it is in memory several times over. */
+  private static final long BATCH_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 16, 64 << 20);
+
   private static final int COUNTED = 10_000;
 
   // One relay at a time turns rows into jobs, so an aggregate's jobs are in the order of its rows.

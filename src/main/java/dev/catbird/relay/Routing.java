@@ -18,17 +18,22 @@ import java.util.function.Predicate;
  * taken together share a job, which is what makes a backlog cheap.
  */
 record Routing(String publisher, List<String> eventTypes, boolean bundles) {
-  /** A bundle takes a round trip per event, and the other jobs of its call wait for the last. */
-  private static final int BUNDLE_EVENTS = 100;
-
-  private static final int BUNDLE_CHARS = 256 << 10;
+  /** A bundle of about this size fits a page, and is stored without being compressed. */
+  private static final int BUNDLE_BYTES = 7800;
 
   /** At three bytes a character, this fits an ordering key. */
   private static final int LONGEST_KEY = 300;
 
   private static final class Bundle {
     private final List<String[]> events = new ArrayList<>(4);
-    private int chars;
+    private int bytes;
+
+    NewJob<String[][]> take(JobType<String[][]> type) {
+      NewJob<String[][]> job = job(type, events.toArray(String[][]::new));
+      events.clear();
+      bytes = 0;
+      return job;
+    }
   }
 
   /** A test for the events that the publisher wants, for one thread. */
@@ -53,14 +58,14 @@ record Routing(String publisher, List<String> eventTypes, boolean bundles) {
         continue;
       }
       Bundle bundle = open.computeIfAbsent(aggregate, id -> new Bundle());
-      bundle.events.add(event);
-      bundle.chars += StoredEvent.size(event);
-      if (bundle.events.size() == BUNDLE_EVENTS || bundle.chars >= BUNDLE_CHARS) {
-        jobs.add(job(type, bundle.events.toArray(String[][]::new)));
-        open.remove(aggregate);
+      int size = StoredEvent.size(event);
+      if (bundle.bytes > 0 && bundle.bytes + size > BUNDLE_BYTES) {
+        jobs.add(bundle.take(type));
       }
+      bundle.events.add(event);
+      bundle.bytes += size;
     }
-    open.values().forEach(bundle -> jobs.add(job(type, bundle.events.toArray(String[][]::new))));
+    open.values().forEach(bundle -> jobs.add(bundle.take(type)));
     return jobs;
   }
 

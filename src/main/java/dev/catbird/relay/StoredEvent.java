@@ -52,8 +52,13 @@ final class StoredEvent {
     return stored[3];
   }
 
+  /** Roughly its bytes in a job, where a part of the JSON's characters are escaped. */
   static int size(String[] stored) {
-    return stored[5].length() + stored[6].length();
+    int size = (stored[5].length() + stored[6].length()) / 6;
+    for (String part : stored) {
+      size += part.length() + 3;
+    }
+    return size;
   }
 
   static Event read(String[] stored) {

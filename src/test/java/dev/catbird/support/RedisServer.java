@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
 
 /** A redis-server that keeps its port and its files when killed. Its tests are tagged "system". */
@@ -46,7 +47,7 @@ public final class RedisServer implements AutoCloseable {
   }
 
   public Jedis connect() {
-    return new Jedis("127.0.0.1", port, 30_000);
+    return new Jedis("127.0.0.1", port, DefaultJedisClientConfig.builder().serverDefaultProtocol().timeoutMillis(30_000).build());
   }
 
   public void kill() {

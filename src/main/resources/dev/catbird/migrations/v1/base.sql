@@ -22,7 +22,14 @@ CREATE TABLE cb_messages (
   retries    bigint[],
   headers    json,
   payload    json NOT NULL
-);
+) WITH (toast_tuple_target = 8160);
+
+-- Compressing with pglz takes longer than all the rest of an insert. So a row that fits a page is
+-- left as it is, and a larger one gets lz4 where the server has it.
+DO $fn$ BEGIN
+  ALTER TABLE cb_messages ALTER payload SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+END $fn$;
 
 -- Deduplication keys. The kind is j for a job's and u for a unique key, both scoped to the job's
 -- type, and m for a message's, scoped to its topic.
