@@ -18,9 +18,6 @@ import org.slf4j.LoggerFactory;
 final class OutboxSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxSource.class);
 
-  /** Also how long a frozen relay can keep the others from the table. */
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
-
   private final Catbird catbird;
   private final Database database;
   private final Outbox outbox;
@@ -84,7 +81,7 @@ final class OutboxSource implements Source {
     for (Routing stored : database.run(table::routes)) {
       if (!own.contains(stored.publisher())) {
         LOG.warn(
-            "Events of {} are also kept for the publisher \"{}\", which this relay does not have. If no other has it, remove it.",
+            "Events of {} are also kept for the publisher \"{}\", which this relay does not have. If no other has it, run catbird remove-publisher, or call Relay.removePublisher.",
             table.name(),
             stored.publisher());
       }

@@ -12,6 +12,7 @@ import dev.catbird.internal.loop.Trouble;
 import dev.catbird.internal.report.ErrorText;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Schema;
+import dev.catbird.job.Queue;
 import dev.catbird.job.QueueStatus;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.stream.Subscription;
@@ -127,9 +128,12 @@ public final class Relay implements AutoCloseable {
 
   /** Reads the database, with a few queries for each publisher. */
   public RelayStatus status() {
+    Database impatient = database.impatient(Source.TIMEOUT);
     Map<String, QueueStatus> publishers = new LinkedHashMap<>();
     for (Route route : routes) {
-      publishers.put(route.name(), catbird.queueStatus(source().names().queue(route.name())));
+      Queue queue = source().names().queue(route.name());
+      publishers.put(
+          route.name(), impatient.run(session -> catbird.on(session.connection()).queueStatus(queue)));
     }
     return new RelayStatus(
         source().backlog(), Collections.unmodifiableMap(publishers), source().replicationLag());
@@ -224,7 +228,7 @@ public final class Relay implements AutoCloseable {
      */
     public Builder from(Subscription subscription) {
       Require.name("The subscription's name", subscription.name(), 180);
-      return from((catbird, database, audience) -> new StreamSource(catbird, subscription));
+      return from((catbird, database, audience) -> new StreamSource(catbird, database, subscription));
     }
 
     /**

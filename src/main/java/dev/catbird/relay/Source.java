@@ -3,11 +3,15 @@ package dev.catbird.relay;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.job.Count;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 
 /** Where a relay's events come from. */
 interface Source {
+  /** For an answer from the database; also how long a frozen relay can keep others from a table. */
+  Duration TIMEOUT = Duration.ofSeconds(30);
+
   QueueNames names();
 
   /** Creates what is missing. */

@@ -6,6 +6,7 @@ import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.codec.Json;
 import dev.catbird.error.CodecException;
+import dev.catbird.internal.store.Database;
 import dev.catbird.job.Count;
 import dev.catbird.stream.CursorStatus;
 import dev.catbird.stream.Message;
@@ -17,11 +18,13 @@ import java.util.UUID;
 /** Topics of the stream as a relay's source. Each publisher has a subscription of its own. */
 final class StreamSource implements Source {
   private final Catbird catbird;
+  private final Database database;
   private final Subscription subscription;
   private final QueueNames names;
 
-  StreamSource(Catbird catbird, Subscription subscription) {
+  StreamSource(Catbird catbird, Database database, Subscription subscription) {
     this.catbird = catbird;
+    this.database = database.impatient(TIMEOUT);
     this.subscription = subscription;
     this.names = new QueueNames(subscription.name());
   }
@@ -57,7 +60,7 @@ final class StreamSource implements Source {
   @Override
   public Count backlog() {
     return new Count(
-        catbird.cursors().stream()
+        database.run(session -> catbird.on(session.connection()).cursors()).stream()
             .filter(cursor -> names.includes(cursor.name()))
             .mapToLong(CursorStatus::lag)
             .max()
