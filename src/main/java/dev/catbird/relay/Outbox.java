@@ -32,7 +32,10 @@ public final class Outbox {
     return new Outbox(table, interval, batchSize, cdc);
   }
 
-  /** The most rows that one transaction takes: 250,000 by default, within 64 MiB and a sixteenth of the heap. */
+  /**
+   * The most rows that one transaction takes: 250,000 by default, within 64 MiB and a sixteenth of
+   * the heap.
+   */
   public Outbox withBatchSize(int rows) {
     return new Outbox(
         table, pollInterval, Require.between("The batch size", rows, 1, MOST_ROWS), cdc);

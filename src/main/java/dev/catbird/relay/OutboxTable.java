@@ -12,7 +12,9 @@ import java.util.Objects;
 
 /** The statements on an outbox that exists, and on the table of its routes. */
 final class OutboxTable {
-  /** The more a batch holds, the more events share a job; but it is in memory several times over. */
+  /**
+   * The more a batch holds, the more events share a job; but it is in memory several times over.
+   */
   private static final long BATCH_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 16, 64 << 20);
 
   private static final int COUNTED = 10_000;

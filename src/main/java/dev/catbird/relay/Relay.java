@@ -133,7 +133,8 @@ public final class Relay implements AutoCloseable {
     for (Route route : routes) {
       Queue queue = source().names().queue(route.name());
       publishers.put(
-          route.name(), impatient.run(session -> catbird.on(session.connection()).queueStatus(queue)));
+          route.name(),
+          impatient.run(session -> catbird.on(session.connection()).queueStatus(queue)));
     }
     return new RelayStatus(
         source().backlog(), Collections.unmodifiableMap(publishers), source().replicationLag());
@@ -228,7 +229,8 @@ public final class Relay implements AutoCloseable {
      */
     public Builder from(Subscription subscription) {
       Require.name("The subscription's name", subscription.name(), 180);
-      return from((catbird, database, audience) -> new StreamSource(catbird, database, subscription));
+      return from(
+          (catbird, database, audience) -> new StreamSource(catbird, database, subscription));
     }
 
     /**

@@ -47,7 +47,10 @@ public final class RedisServer implements AutoCloseable {
   }
 
   public Jedis connect() {
-    return new Jedis("127.0.0.1", port, DefaultJedisClientConfig.builder().serverDefaultProtocol().timeoutMillis(30_000).build());
+    return new Jedis(
+        "127.0.0.1",
+        port,
+        DefaultJedisClientConfig.builder().serverDefaultProtocol().timeoutMillis(30_000).build());
   }
 
   public void kill() {
