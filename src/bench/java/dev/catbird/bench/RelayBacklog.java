@@ -8,6 +8,7 @@ import dev.catbird.support.RedisServer;
 import dev.catbird.support.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +31,7 @@ final class RelayBacklog implements Measure {
   private static final int AGGREGATES = 10_000;
   private static final int PARTITIONS = 3;
   private static final double TARGET = 2;
-
-  private static final List<Debezium.Tuning> TUNINGS =
-      List.of(
-          new Debezium.Tuning(false, 2048, 5),
-          new Debezium.Tuning(false, 16_384, 5),
-          new Debezium.Tuning(true, 2048, 5),
-          new Debezium.Tuning(true, 16_384, 5));
+  private static final List<Integer> BATCH_SIZES = List.of(2048, 16_384);
 
   /** Where a run's events go, under a name of its own. */
   private interface Sink {
@@ -54,36 +49,46 @@ final class RelayBacklog implements Measure {
   public List<Row> run(Arena arena) throws Exception {
     Path directory = Files.createTempDirectory("redis");
     try (Server server = BenchOutbox.startServer()) {
-      Row toKafka;
+      List<Row> rows = new ArrayList<>();
       try (KafkaBroker broker = new KafkaBroker();
           Admin admin = Admin.create(Map.of("bootstrap.servers", broker.servers()))) {
-        toKafka = row(arena, server, "Kafka", kafka(broker, admin));
+        rows.addAll(rows(arena, server, "Kafka", kafka(broker, admin)));
       }
       try (RedisServer redis = new RedisServer(directory)) {
-        return List.of(toKafka, row(arena, server, "Redis", redis(redis)));
+        rows.addAll(rows(arena, server, "Redis", redis(redis)));
       }
+      return rows;
     } finally {
       FileUtils.deleteDirectory(directory.toFile());
     }
   }
 
-  private static Row row(Arena arena, Server server, String name, Sink sink) throws Exception {
+  /** The peer reads a backlog from the WAL, or once, when it first starts, from the table. */
+  private static List<Row> rows(Arena arena, Server server, String name, Sink sink)
+      throws Exception {
     String title = "relay %d events to %s".formatted(EVENTS, name);
     Progress.log("%s", title);
-    Debezium.Tuning best =
-        Rounds.calibrate(
-            Debezium.NAME,
-            Unit.PER_SECOND,
-            TUNINGS,
-            tuning -> rate(server, sink, CALIBRATION_EVENTS, table -> new Debezium(table, tuning)));
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+    for (boolean snapshot : List.of(false, true)) {
+      Debezium.Tuning best =
+          Rounds.calibrate(
+              Debezium.NAME,
+              Unit.PER_SECOND,
+              BATCH_SIZES.stream().map(size -> new Debezium.Tuning(snapshot, size, 5)).toList(),
+              tuning ->
+                  rate(server, sink, CALIBRATION_EVENTS, table -> new Debezium(table, tuning)));
+      trials.put(
+          Debezium.NAME + " with " + best,
+          () -> new double[] {rate(server, sink, EVENTS, table -> new Debezium(table, best))});
+    }
+    List<String> peers = List.copyOf(trials.keySet());
     trials.put(Row.CATBIRD, () -> new double[] {rate(server, sink, EVENTS, BenchOutbox::relay)});
-    trials.put(
-        Debezium.NAME,
-        () -> new double[] {rate(server, sink, EVENTS, table -> new Debezium(table, best))});
     Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
-    return Row.comparing(
-        title, Unit.PER_SECOND, results, TARGET, List.of(Debezium.NAME + " with " + best));
+    return peers.stream()
+        .map(
+            peer ->
+                Row.against(title, Unit.PER_SECOND, results, Row.CATBIRD, peer, TARGET, List.of()))
+        .toList();
   }
 
   private static double rate(
