@@ -89,6 +89,17 @@ final class Arena implements AutoCloseable {
     return new Run(server.schema(), contender, drivers.get(contender), settings);
   }
 
+  /** A run of a variant of Catbird's jobs, in this JVM. */
+  Run begin(CatbirdJobs variant, Map<String, Integer> settings) throws Exception {
+    return begin(new JavaDriver(variant), server.schema().address(), settings);
+  }
+
+  /** A run of Catbird's jobs, which reach the server by this address. */
+  Run begin(JavaDriver driver, Address address, Map<String, Integer> settings) throws Exception {
+    server.schema().empty();
+    return new Run(server.schema(), address, CatbirdJobs.CONTENDER, driver, settings);
+  }
+
   @Override
   public void close() {
     children.forEach(ChildProcess::close);

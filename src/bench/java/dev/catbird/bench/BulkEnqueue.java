@@ -10,7 +10,7 @@ import java.util.concurrent.Callable;
 final class BulkEnqueue implements Measure {
   private static final int JOBS = Options.scaled(100_000);
   private static final List<Integer> BATCH_SIZES = List.of(1_000, 10_000);
-  private static final double TARGET = 1.5;
+  private static final double TARGET = 2;
 
   @Override
   public String id() {

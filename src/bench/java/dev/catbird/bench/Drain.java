@@ -11,7 +11,10 @@ final class Drain implements Measure {
   static final String PLAIN = "the plain drain";
   static final int JOBS = Options.scaled(200_000);
   static final int FILL_BATCH = 5_000;
-  private static final double TARGET = 2;
+  private static final double TARGET = 3;
+  private static final double TARGET_JAVA = 10;
+
+  private record Results(Map<String, Series> rates, List<String> notes) {}
 
   @Override
   public String id() {
@@ -20,15 +23,28 @@ final class Drain implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
+    String title = "drain %d jobs".formatted(JOBS);
+    Results results = race(arena, arena.contenders(), JOBS);
+    Map<String, Series> inJava = new LinkedHashMap<>(results.rates());
+    inJava
+        .keySet()
+        .retainAll(
+            List.of(Row.CATBIRD, DbScheduler.CONTENDER.name(), JobRunrJobs.CONTENDER.name()));
     return List.of(
-        compare(arena, "drain %d jobs".formatted(JOBS), arena.contenders(), JOBS, TARGET));
+        Row.comparing(title, Unit.PER_SECOND, results.rates(), TARGET, results.notes()),
+        Row.comparing(title + ", Java peers", Unit.PER_SECOND, inJava, TARGET_JAVA, List.of()));
+  }
+
+  static Row compare(Arena arena, String title, List<Contender> contenders, int jobs, double target)
+      throws Exception {
+    Results results = race(arena, contenders, jobs);
+    return Row.comparing(title, Unit.PER_SECOND, results.rates(), target, results.notes());
   }
 
   /**
    * Each contender drains the backlog with the settings that served it best on half as many jobs.
    */
-  static Row compare(Arena arena, String title, List<Contender> contenders, int jobs, double target)
-      throws Exception {
+  private static Results race(Arena arena, List<Contender> contenders, int jobs) throws Exception {
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     List<String> notes = new ArrayList<>();
     for (Contender contender : contenders) {
@@ -47,8 +63,7 @@ final class Drain implements Measure {
             "%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
       }
     }
-    Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
-    return Row.comparing(title, Unit.PER_SECOND, results, target, notes);
+    return new Results(arena.rounds().run(Unit.PER_SECOND, trials), notes);
   }
 
   /** Catbird's drain, as a trial for another measure. */
@@ -60,8 +75,7 @@ final class Drain implements Measure {
     return () -> new double[] {rate(arena, CatbirdJobs.CONTENDER, settings, jobs)};
   }
 
-  private static double rate(
-      Arena arena, Contender contender, Map<String, Integer> settings, int wanted)
+  static double rate(Arena arena, Contender contender, Map<String, Integer> settings, int wanted)
       throws Exception {
     int jobs = Math.min(wanted, contender.maxJobs().toDrain());
     try (Run run = arena.begin(contender, settings)) {

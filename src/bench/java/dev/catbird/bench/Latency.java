@@ -9,8 +9,8 @@ import java.util.concurrent.Callable;
 
 /** The time from just before an enqueue call to the handler's start, on an idle queue. */
 final class Latency implements Measure {
-  private static final double TARGET_SAME_PROCESS = 1;
-  private static final double TARGET_OTHER_PROCESS = 1.25;
+  private static final double TARGET_SAME_PROCESS = 0.5;
+  private static final double TARGET_OTHER_PROCESS = 1;
 
   @Override
   public String id() {
@@ -19,12 +19,15 @@ final class Latency implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    return List.of(
-        row(arena, "enqueue to start, same process", Wakeups.SAME_PROCESS, TARGET_SAME_PROCESS),
-        row(arena, "enqueue to start, other process", Wakeups.ANY_PROCESS, TARGET_OTHER_PROCESS));
+    List<Row> rows = new ArrayList<>();
+    rows.addAll(
+        rows(arena, "enqueue to start, same process", Wakeups.SAME_PROCESS, TARGET_SAME_PROCESS));
+    rows.addAll(
+        rows(arena, "enqueue to start, other process", Wakeups.ANY_PROCESS, TARGET_OTHER_PROCESS));
+    return rows;
   }
 
-  private static Row row(Arena arena, String title, Wakeups needed, double target)
+  private static List<Row> rows(Arena arena, String title, Wakeups needed, double target)
       throws Exception {
     Progress.log("%s", title);
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
@@ -42,6 +45,16 @@ final class Latency implements Measure {
       trials.put(contender.name(), trial.with(best));
     }
     Map<String, Series> results = arena.rounds().run(Unit.MICROSECONDS, trials);
-    return Row.comparing(title, Unit.MICROSECONDS, results, target, notes);
+    return List.of(
+        Row.comparing(title, Unit.MICROSECONDS, results, target, notes),
+        tail(title, results, target));
+  }
+
+  /** Over all rounds together, since one has too few samples for a 99th percentile. */
+  private static Row tail(String title, Map<String, Series> results, double target) {
+    Map<String, Series> tails = new LinkedHashMap<>();
+    results.forEach((name, series) -> tails.put(name, Series.of(series.percentile(99))));
+    List<String> notes = List.of("of %d samples each".formatted(results.get(Row.CATBIRD).size()));
+    return Row.comparing(title + ", 99th percentile", Unit.MICROSECONDS, tails, target, notes);
   }
 }

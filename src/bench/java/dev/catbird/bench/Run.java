@@ -11,10 +11,21 @@ final class Run implements AutoCloseable {
 
   Run(Schema schema, Contender contender, Driver driver, Map<String, Integer> settings)
       throws Exception {
+    this(schema, schema.address(), contender, driver, settings);
+  }
+
+  /** With the contender's connections going to the address, which leads to the same schema. */
+  Run(
+      Schema schema,
+      Address address,
+      Contender contender,
+      Driver driver,
+      Map<String, Integer> settings)
+      throws Exception {
     this.schema = schema;
     this.contender = contender;
     this.driver = driver;
-    driver.open(schema.address(), settings);
+    driver.open(address, settings);
   }
 
   /** The same tables, from another process. */
@@ -69,7 +80,7 @@ final class Run implements AutoCloseable {
   }
 
   void requireStored(int jobs) throws SQLException {
-    long stored = Long.parseLong(schema.server().query(selectUnsettled("count(*)")));
+    long stored = schema.server().queryLong(selectUnsettled("count(*)"));
     if (stored != jobs) {
       throw new IllegalStateException(
           "%s stored %d jobs of %d.".formatted(contender.name(), stored, jobs));

@@ -28,6 +28,17 @@ record Schema(Server server, String name) implements AutoCloseable {
     server.execute("VACUUM ANALYZE " + tables());
   }
 
+  long count(String table) throws SQLException {
+    return server.queryLong("SELECT count(*) FROM %s.%s".formatted(name, table));
+  }
+
+  void requireCount(String table, long rows) throws SQLException {
+    long found = count(table);
+    if (found != rows) {
+      throw new IllegalStateException("%s has %d rows, not %d.".formatted(table, found, rows));
+    }
+  }
+
   private String tables() throws SQLException {
     return server.query(TABLES.formatted(name));
   }

@@ -9,6 +9,17 @@ import java.util.stream.IntStream;
 final class Series {
   private final List<double[]> rounds = new ArrayList<>();
 
+  /** One round with one sample. */
+  static Series of(double sample) {
+    Series series = new Series();
+    series.addRound(new double[] {sample});
+    return series;
+  }
+
+  int size() {
+    return rounds.stream().mapToInt(samples -> samples.length).sum();
+  }
+
   void addRound(double[] samples) {
     rounds.add(samples);
   }

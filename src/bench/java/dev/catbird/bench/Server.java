@@ -103,6 +103,10 @@ final class Server implements AutoCloseable {
     }
   }
 
+  long queryLong(String sql) throws SQLException {
+    return Long.parseLong(query(sql));
+  }
+
   /** Returns the {@code nanoTime} by which the query's value had become null. */
   long awaitNull(String sql, String otherwise) throws SQLException, InterruptedException {
     long deadline = System.nanoTime() + AWAIT_TIMEOUT.toNanos();

@@ -1,8 +1,7 @@
 package dev.catbird.bench;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,22 +11,22 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
 
 /** What an enqueue costs beyond the cheapest durable write of the same payload. */
 final class SingleEnqueue implements Measure {
   private static final int JOBS = Options.scaled(50_000);
-  private static final int THREADS = 8;
+  static final int THREADS = 8;
   private static final double TARGET_ALONE = 0.8;
-  private static final double TARGET_WITH_WORKERS = 0.6;
+  private static final double TARGET_WITH_WORKERS = 0.7;
 
   private static final String BARE = "bare insert";
   private static final String ALONE = "single enqueues";
   private static final String WITH_WORKERS = "single enqueues, workers running";
 
-  private static final String CREATE_BARE =
-      "CREATE TABLE %s.bare (id bigserial PRIMARY KEY, payload json NOT NULL)";
-  private static final String INSERT_BARE = "INSERT INTO bare (payload) VALUES (?::json)";
-  private static final ObjectMapper JSON = new ObjectMapper();
+  interface BareWrite {
+    void commit(Connection connection, String json) throws SQLException;
+  }
 
   interface Write {
     void commit(Payload payload) throws Exception;
@@ -40,9 +39,10 @@ final class SingleEnqueue implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
+    Address address = arena.server().schema().address();
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     trials.put(ALONE, () -> new double[] {alone(arena)});
-    trials.put(BARE, () -> new double[] {bare(arena)});
+    trials.put(BARE, () -> new double[] {bare(arena, address, JOBS, BareTable::insert)});
     trials.put(WITH_WORKERS, () -> new double[] {withWorkers(arena)});
     Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
     return List.of(
@@ -53,21 +53,26 @@ final class SingleEnqueue implements Measure {
     return Row.against(trial, Unit.PER_SECOND, results, trial, BARE, target, List.of());
   }
 
-  private static double bare(Arena arena) throws Exception {
-    try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
-      arena.server().execute(CREATE_BARE.formatted(arena.server().schema().name()));
+  /** Rows a second that {@code write} adds to a {@link BareTable}, from several threads. */
+  static double bare(Arena arena, Address address, int rows, BareWrite write) throws Exception {
+    try (Run run = arena.begin(arena.catbird(), address, Map.of())) {
+      BareTable table = BareTable.create(arena.server().schema());
       long start = run.startClock();
-      writeInParallel(
-          payload -> {
-            String json = JSON.writeValueAsString(payload);
-            try (Connection connection = arena.catbird().pool().getConnection();
-                PreparedStatement insert = connection.prepareStatement(INSERT_BARE)) {
-              insert.setString(1, json);
-              insert.executeUpdate();
-            }
-          });
-      return Run.perSecond(JOBS, start, System.nanoTime());
+      writeInParallel(rows, borrowing(arena.catbird().pool(), write));
+      long end = System.nanoTime();
+      table.requireRows(rows);
+      return Run.perSecond(rows, start, end);
     }
+  }
+
+  /** Takes a connection for each write, once the payload has been encoded. */
+  static Write borrowing(DataSource pool, BareWrite write) {
+    return payload -> {
+      String json = BareTable.json(payload);
+      try (Connection connection = pool.getConnection()) {
+        write.commit(connection, json);
+      }
+    };
   }
 
   private static double alone(Arena arena) throws Exception {
@@ -78,11 +83,15 @@ final class SingleEnqueue implements Measure {
 
   /** Jobs a second that {@code enqueue} stores, from several threads. */
   static double rate(Run run, Write enqueue) throws Exception {
+    return rate(run, JOBS, enqueue);
+  }
+
+  static double rate(Run run, int jobs, Write enqueue) throws Exception {
     long start = run.startClock();
-    writeInParallel(enqueue);
+    writeInParallel(jobs, enqueue);
     long end = System.nanoTime();
-    run.requireStored(JOBS);
-    return Run.perSecond(JOBS, start, end);
+    run.requireStored(jobs);
+    return Run.perSecond(jobs, start, end);
   }
 
   /** Timed until the last job is settled, so that workers gain nothing by falling behind. */
@@ -90,16 +99,16 @@ final class SingleEnqueue implements Measure {
     try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
       run.driver().startWorkers(JOBS);
       long start = run.startClock();
-      writeInParallel(arena.catbird()::enqueue);
+      writeInParallel(JOBS, arena.catbird()::enqueue);
       return Run.perSecond(JOBS, start, run.awaitSettled());
     }
   }
 
-  private static void writeInParallel(Write write) throws Exception {
+  private static void writeInParallel(int writes, Write write) throws Exception {
     AtomicInteger next = new AtomicInteger();
     Callable<Void> writer =
         () -> {
-          for (int n = next.getAndIncrement(); n < JOBS; n = next.getAndIncrement()) {
+          for (int n = next.getAndIncrement(); n < writes; n = next.getAndIncrement()) {
             write.commit(Payload.of(n, 0, Payload.SMALL_TEXT));
           }
           return null;

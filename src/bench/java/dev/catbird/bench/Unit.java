@@ -6,7 +6,8 @@ import java.util.Locale;
 /** What a sample is, and so whether more of it is better. */
 enum Unit {
   PER_SECOND(Comparator.reverseOrder(), "at least"),
-  MICROSECONDS(Comparator.naturalOrder(), "at most");
+  MICROSECONDS(Comparator.naturalOrder(), "at most"),
+  BYTES(Comparator.naturalOrder(), "at most");
 
   private final Comparator<Double> bestFirst;
   private final String bound;
@@ -28,14 +29,13 @@ enum Unit {
     return switch (this) {
       case PER_SECOND -> String.format(Locale.ROOT, "%,.0f/s", value);
       case MICROSECONDS -> String.format(Locale.ROOT, "%.2f ms", value / 1000);
+      case BYTES -> String.format(Locale.ROOT, "%,.0f bytes", value);
     };
   }
 
   String format(Series series) {
     String median = format(series.median());
-    return switch (this) {
-      case PER_SECOND -> median;
-      case MICROSECONDS -> "%s, p99 %s".formatted(median, format(series.percentile(99)));
-    };
+    boolean spread = this == MICROSECONDS && series.size() > 1;
+    return spread ? "%s, p99 %s".formatted(median, format(series.percentile(99))) : median;
   }
 }

@@ -76,10 +76,10 @@ final class WaitingReaders implements Measure {
       }
       Thread.sleep(QUIETING_MILLIS);
 
-      int before = meter.statements();
+      int before = meter.roundTrips();
       long start = System.nanoTime();
       Thread.sleep(IDLE_MILLIS);
-      double idleRate = Run.perSecond(meter.statements() - before, start, System.nanoTime());
+      double idleRate = Run.perSecond(meter.roundTrips() - before, start, System.nanoTime());
 
       publisher.publishAll(
           IntStream.range(0, readers)

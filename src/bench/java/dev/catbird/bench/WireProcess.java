@@ -100,7 +100,7 @@ final class WireProcess implements AutoCloseable {
     System.out.println(
         WebServer.start(WebServer.Kind.valueOf(arguments[0]), "", wire).url("/events"));
     for (String line = questions.readLine(); line != null; line = questions.readLine()) {
-      System.out.println(line.equals("heap") ? usedHeap() : meter.statements());
+      System.out.println(line.equals("heap") ? usedHeap() : meter.roundTrips());
     }
     System.exit(0);
   }

@@ -1,0 +1,48 @@
+package dev.catbird.bench;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** How much write-ahead log a job makes, from its enqueue in bulk until it is settled. */
+final class WalPerJob implements Measure {
+  private static final int JOBS = Options.scaled(50_000);
+  private static final double TARGET = 2.0 / 3;
+  private static final String WRITTEN = "SELECT pg_current_wal_insert_lsn() - '0/0'";
+
+  @Override
+  public String id() {
+    return "wal";
+  }
+
+  @Override
+  public List<Row> run(Arena arena) throws Exception {
+    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+    List<String> notes = new ArrayList<>(List.of("without later vacuuming or retention"));
+    for (Contender contender :
+        arena.present(List.of(CatbirdJobs.CONTENDER, GraphileWorker.CONTENDER))) {
+      Map<String, Integer> best =
+          Rounds.calibrate(
+              contender.name(),
+              Unit.BYTES,
+              contender.drainSettings(),
+              settings -> bytes(arena, contender, settings, JOBS / 2));
+      trials.put(contender.name(), () -> new double[] {bytes(arena, contender, best, JOBS)});
+      notes.add(Row.note(contender, best));
+    }
+    Map<String, Series> results = arena.rounds().run(Unit.BYTES, trials);
+    return List.of(Row.comparing("WAL per job", Unit.BYTES, results, TARGET, notes));
+  }
+
+  private static double bytes(
+      Arena arena, Contender contender, Map<String, Integer> settings, int jobs) throws Exception {
+    try (Run run = arena.begin(contender, settings)) {
+      long before = arena.server().queryLong(WRITTEN);
+      // Not a fill and a drain: the checkpoint between them would have each page logged whole.
+      run.endToEnd(jobs, Drain.FILL_BATCH, 1);
+      return (double) (arena.server().queryLong(WRITTEN) - before) / jobs;
+    }
+  }
+}
