@@ -23,6 +23,7 @@ import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Queue;
 import dev.catbird.job.SendInterceptor;
+import dev.catbird.job.Storage;
 import dev.catbird.job.WorkflowStatus;
 import dev.catbird.stream.Page;
 import dev.catbird.stream.internal.Patterns;
@@ -90,7 +91,7 @@ public final class Catbird extends Operations implements AutoCloseable {
    * Creates the schema, or brings it to this library's version, in one transaction. If several
    * processes call this at once, one does it and the others wait.
    *
-   * @throws SchemaException if the schema is newer than this library
+   * @throws SchemaException if the schema is newer than this library, or has another storage mode
    */
   public void migrate() {
     new Migrator(installation.database()).up();
@@ -114,7 +115,13 @@ public final class Catbird extends Operations implements AutoCloseable {
   public List<Migration> migrations() {
     Schema schema = installation.database().schema();
     return MigrationScript.ALL.stream()
-        .map(s -> new Migration(s.version(), s.description(), s.up(schema), s.down(schema)))
+        .map(
+            s ->
+                new Migration(
+                    s.version(),
+                    s.description(),
+                    s.up(schema, schema.storageToCreate()),
+                    s.down(schema)))
         .toList();
   }
 
@@ -233,6 +240,7 @@ public final class Catbird extends Operations implements AutoCloseable {
   public static final class Builder {
     private final DataSource dataSource;
     private Schema schema = new Schema("catbird");
+    private @Nullable Storage storage;
     private JsonCodec codec = JsonCodec.standard();
     private int maxPayloadSize = 8 << 20;
     private final List<SendInterceptor> interceptors = new ArrayList<>();
@@ -248,6 +256,16 @@ public final class Catbird extends Operations implements AutoCloseable {
      */
     public Builder withSchema(String name) {
       this.schema = new Schema(name);
+      return this;
+    }
+
+    /**
+     * The storage mode that the schema is created with, and must have: with another, the first use
+     * throws {@link SchemaException}. By default a new schema is {@link Storage#LOGGED}, and an
+     * existing one may have any mode.
+     */
+    public Builder withStorage(Storage storage) {
+      this.storage = Require.present("The storage mode", storage);
       return this;
     }
 
@@ -283,7 +301,7 @@ public final class Catbird extends Operations implements AutoCloseable {
     }
 
     public Catbird build() {
-      Database database = new Database(dataSource, schema);
+      Database database = new Database(dataSource, new Schema(schema.name(), storage));
       Payloads payloads = new Payloads(codec, maxPayloadSize, SendInterceptors.of(interceptors));
       return new Catbird(
           new Installation(database, payloads),

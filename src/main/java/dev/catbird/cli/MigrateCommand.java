@@ -2,17 +2,32 @@ package dev.catbird.cli;
 
 import dev.catbird.Catbird;
 import dev.catbird.Migration;
+import dev.catbird.job.Storage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
 
 @Command(description = "Create Catbird's tables, or bring them to this version.")
 final class MigrateCommand extends OperatorCommand implements Runnable {
+  @Option(
+      names = "--storage",
+      paramLabel = "MODE",
+      scope = ScopeType.INHERIT,
+      description = "logged or unlogged. Default: the schema's own, or logged for a new one.")
+  private @Nullable Storage storage;
+
   MigrateCommand(Host host) {
     super(host);
+  }
+
+  @Override
+  Catbird.Builder configure(Catbird.Builder builder) {
+    return super.configure(storage == null ? builder : builder.withStorage(storage));
   }
 
   @Override

@@ -57,14 +57,18 @@ abstract class OperatorCommand {
     host.logging()
         .configure(Objects.requireNonNullElse(logLevel, Logging.Level.ERROR), Logging.Format.TEXT);
     try (HikariDataSource pool = server().pool(POOL_SIZE);
-        Catbird catbird = Catbird.builder(pool).withSchema(schema()).build()) {
+        Catbird catbird = configure(Catbird.builder(pool)).build()) {
       work.accept(catbird);
     }
   }
 
   /** A Catbird for the calls that connect to nothing. */
   final Catbird offline() {
-    return Catbird.builder(Server.none()).withSchema(schema()).build();
+    return configure(Catbird.builder(Server.none())).build();
+  }
+
+  Catbird.Builder configure(Catbird.Builder builder) {
+    return builder.withSchema(schema());
   }
 
   private Server server() {

@@ -1,5 +1,6 @@
 package dev.catbird.spring;
 
+import dev.catbird.job.Storage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ record CatbirdProperties(
     @DefaultValue("true") boolean enabled,
     @Nullable String dataSource,
     @DefaultValue("catbird") String schema,
+    @Nullable Storage storage,
     @DefaultValue("true") boolean migrate,
     @DefaultValue("8MB") DataSize maxPayloadSize,
     @DefaultValue("application") Mapper mapper,

@@ -70,6 +70,9 @@ final class CoreBeans {
             .withCurrentTransaction(transaction)
             .withCodec(Codecs.choose(beans, properties.mapper()));
     Misconfiguration.blame("catbird.schema", () -> builder.withSchema(properties.schema()));
+    if (properties.storage() != null) {
+      builder.withStorage(properties.storage());
+    }
     Misconfiguration.blame(
         "catbird.max-payload-size",
         () -> builder.withMaxPayloadSize(Math.toIntExact(properties.maxPayloadSize().toBytes())));

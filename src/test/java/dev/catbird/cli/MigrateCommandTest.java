@@ -31,6 +31,15 @@ class MigrateCommandTest extends OperatorFixture {
   }
 
   @Test
+  void storageModeIsChosenOnceAndThenNeedNotBeNamed() {
+    db.execute(new Shell().run(onSchema("migrate", "sql", "--storage", "unlogged")).ok());
+
+    run("migrate").ok();
+    run("migrate", "--storage", "unlogged").ok();
+    assertThat(run("migrate", "--storage", "logged").failed(Exit.SCHEMA)).contains("has UNLOGGED");
+  }
+
+  @Test
   void printedSqlBuildsAndRemovesTheSchemaWithoutADatabaseUrl() {
     Shell offline = new Shell();
 

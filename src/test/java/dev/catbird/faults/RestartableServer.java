@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import javax.sql.DataSource;
 
 /** An embedded server for one test alone, which keeps its data and its port when it is stopped. */
 final class RestartableServer {
@@ -45,6 +46,25 @@ final class RestartableServer {
     try (Connection connection = server.getPostgresDatabase().getConnection()) {
       Sql.execute(connection, "SELECT pg_promote()");
     }
+  }
+
+  /** Kills one of the server's processes, and waits until it has recovered from that. */
+  void crash() throws SQLException {
+    DataSource database = server.getPostgresDatabase();
+    try (Connection victim = database.getConnection();
+        Connection witness = database.getConnection()) {
+      int pid = Sql.query(victim, Integer.class, "SELECT pg_backend_pid()").get(0);
+      ProcessHandle.of(pid).orElseThrow().destroyForcibly();
+      Wait.until(() -> !witness.isValid(0));
+    }
+    Wait.until(
+        () -> {
+          try (Connection connection = database.getConnection()) {
+            return connection.isValid(0);
+          } catch (SQLException stillRecovering) {
+            return false;
+          }
+        });
   }
 
   void stop() throws IOException {

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.job.Storage;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
@@ -47,6 +49,10 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   private HikariDataSource pool;
   private Connection own;
   private Catbird catbird;
+  private Storage storage =
+      Optional.ofNullable(System.getProperty("catbird.test.storage"))
+          .map(Storage::valueOf)
+          .orElse(null);
   private Duration clockOffset = Duration.ZERO;
 
   public TestDatabase() {
@@ -72,7 +78,14 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
    * the others, and so stands for another process.
    */
   public Catbird newCatbird(DataSource dataSource) {
-    return closeLater(Catbird.builder(dataSource).withSchema(schema).build());
+    Catbird.Builder builder = Catbird.builder(dataSource).withSchema(schema);
+    return closeLater((storage == null ? builder : builder.withStorage(storage)).build());
+  }
+
+  /** In place of the mode that the system property {@code catbird.test.storage} names, if any. */
+  public TestDatabase withStorage(Storage storage) {
+    this.storage = storage;
+    return this;
   }
 
   /** Starts a runtime. When the test ends, handlers that are still running are interrupted. */

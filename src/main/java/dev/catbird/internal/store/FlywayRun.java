@@ -1,6 +1,7 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.error.SchemaException;
+import dev.catbird.job.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -25,7 +26,7 @@ final class FlywayRun {
 
   private FlywayRun() {}
 
-  static void migrate(Session session, int installedVersion) {
+  static void migrate(Session session, int installedVersion, Storage storage) {
     Schema schema = session.schema();
     String searchPath = session.one(SEARCH_PATH, row -> row.getString(1));
     try {
@@ -41,7 +42,7 @@ final class FlywayRun {
           .skipDefaultCallbacks(true)
           .javaMigrations(
               MigrationScript.ALL.stream()
-                  .map(script -> new Step(script, schema))
+                  .map(script -> new Step(script, schema, storage))
                   .toArray(JavaMigration[]::new))
           .load()
           .migrate();
@@ -57,7 +58,8 @@ final class FlywayRun {
     session.execute(RESTORE_SEARCH_PATH, searchPath);
   }
 
-  private record Step(MigrationScript script, Schema schema) implements JavaMigration {
+  private record Step(MigrationScript script, Schema schema, Storage storage)
+      implements JavaMigration {
     @Override
     public MigrationVersion getVersion() {
       return MigrationVersion.fromVersion(Integer.toString(script.version()));
@@ -80,7 +82,7 @@ final class FlywayRun {
 
     @Override
     public void migrate(Context context) throws SQLException {
-      Migrator.execute(context.getConnection(), script.up(schema));
+      Migrator.execute(context.getConnection(), script.up(schema, storage));
     }
   }
 

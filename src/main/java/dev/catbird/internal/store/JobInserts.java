@@ -13,7 +13,7 @@ public final class JobInserts {
       """
       WITH message AS (
         INSERT INTO cb_messages (id, created_at, payload)
-        VALUES (nextval($$cb_ids$$), cb_now(), convert_from(?, 'UTF8')::json)
+        VALUES (cb_next_id(), cb_now(), convert_from(?, 'UTF8')::json)
         RETURNING id)
       INSERT INTO cb_jobs (id, message_id, due_at, priority, payload_size, queue, type)
       SELECT id, id, cb_now(), ?, ?, ?, ? FROM message

@@ -2,10 +2,12 @@ package dev.catbird.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.catbird.job.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
@@ -16,6 +18,16 @@ public final class MigrationScript {
   private static final String HOLDS_DATA_V1 =
       "SELECT EXISTS (SELECT FROM cb_messages) OR EXISTS (SELECT FROM cb_cursors)"
           + " OR EXISTS (SELECT FROM cb_schedules)";
+
+  // A function, so that the planner folds away whatever is for another mode.
+  private static final String RECORD_STORAGE =
+      """
+      CREATE FUNCTION cb_storage() RETURNS text LANGUAGE sql IMMUTABLE AS $fn$ SELECT '%s' $fn$;
+
+      """;
+
+  /** The parts that only one storage mode has. */
+  private static final Map<String, Storage> ONLY_FOR = Map.of("unlogged", Storage.UNLOGGED);
 
   /** Every version, oldest first. */
   public static final List<MigrationScript> ALL =
@@ -31,7 +43,8 @@ public final class MigrationScript {
                   "workflows",
                   "schedules",
                   "operations",
-                  "api"),
+                  "api",
+                  "unlogged"),
               LOCK_V1,
               HOLDS_DATA_V1));
 
@@ -62,9 +75,15 @@ public final class MigrationScript {
     return description;
   }
 
-  public String up(Schema schema) {
-    String script = parts.stream().map(this::read).collect(Collectors.joining("\n"));
-    return (version == 1 ? createSchema(schema) : "") + schema.qualify(script);
+  public String up(Schema schema, Storage storage) {
+    String script =
+        parts.stream()
+            .filter(part -> ONLY_FOR.getOrDefault(part, storage) == storage)
+            .map(this::read)
+            .collect(Collectors.joining("\n"));
+    return version == 1
+        ? createSchema(schema) + schema.qualify(RECORD_STORAGE.formatted(storage) + script)
+        : schema.qualify(script);
   }
 
   public String down(Schema schema) {

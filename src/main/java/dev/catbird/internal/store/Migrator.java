@@ -2,6 +2,7 @@ package dev.catbird.internal.store;
 
 import dev.catbird.error.SchemaException;
 import dev.catbird.internal.store.Session.Frame;
+import dev.catbird.job.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,10 +33,14 @@ public final class Migrator {
   public void up() {
     locked(
         (session, found) -> {
+          Storage storage =
+              found == 0
+                  ? database.schema().storageToCreate()
+                  : database.version().storage(session);
           if (found < MigrationScript.latest()) {
             UserSchema.guard(session);
             runScript(session.connection(), MigrationScript.createSchema(database.schema()));
-            FlywayRun.migrate(session, found);
+            FlywayRun.migrate(session, found, storage);
           }
         });
   }

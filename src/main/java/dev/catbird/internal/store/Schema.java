@@ -1,10 +1,12 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.job.Storage;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Utils;
 
 /**
@@ -16,9 +18,16 @@ public final class Schema {
 
   private final String name;
   private final String quoted;
+  private final @Nullable Storage storage;
   private final Map<String, String> qualified = new ConcurrentHashMap<>();
 
   public Schema(String name) {
+    this(name, null);
+  }
+
+  /** Without a storage mode, whichever the schema has will do. */
+  public Schema(String name, @Nullable Storage storage) {
+    this.storage = storage;
     this.name = Require.name("The schema's name", name, 63);
     // The name is written into dollar-quoted function bodies, which a "$" could end.
     if (name.contains("$") || name.startsWith("pg_")) {
@@ -34,6 +43,14 @@ public final class Schema {
 
   public String name() {
     return name;
+  }
+
+  public Storage storageToCreate() {
+    return storage == null ? Storage.LOGGED : storage;
+  }
+
+  boolean accepts(Storage found) {
+    return storage == null || storage == found;
   }
 
   String quoted() {

@@ -1,6 +1,7 @@
 package dev.catbird.internal.store;
 
 import dev.catbird.error.SchemaException;
+import dev.catbird.job.Storage;
 
 /**
  * Holds the schema to the version that this library was written for. The version is read from our
@@ -10,6 +11,7 @@ final class SchemaVersion {
   // Asked first, because selecting from a missing table would abort the user's transaction.
   private static final String EXISTS = "SELECT to_regclass(?) IS NOT NULL";
   private static final String READ = "SELECT version FROM cb_version";
+  private static final String STORAGE = "SELECT cb_storage()";
 
   private final Schema schema;
   private volatile boolean verified;
@@ -43,7 +45,20 @@ final class SchemaVersion {
           "Schema %s is at version %d and this library needs version %d. Run catbird.migrate()."
               .formatted(schema.quoted(), found, MigrationScript.latest()));
     }
+    storage(session);
     verified = true;
+  }
+
+  /** The installed storage mode, unless another was asked for. A test schema stands in for any. */
+  Storage storage(Session session) {
+    Storage found = Storage.valueOf(session.one(STORAGE, row -> row.getString(1)));
+    if (!schema.accepts(found) && !session.test(EXISTS, schema.qualify("cb_test_clock"))) {
+      throw new SchemaException(
+          ("Schema %s has %s storage, and %s was asked for. A schema keeps the mode that it was"
+                  + " created with: ask for that one or for none, or use another schema.")
+              .formatted(schema.quoted(), found, schema.storageToCreate()));
+    }
+    return found;
   }
 
   void refuseNewer(int found) {

@@ -38,7 +38,7 @@ public final class StreamReads {
           ORDER BY position LIMIT ?) first)
       SELECT 0 AS id, NULL AS topic, NULL AS key, NULL::timestamptz, 0, NULL::json, NULL::json,
              ARRAY[(SELECT pruned_through FROM cb_stream WHERE id),
-                   (SELECT max(last_position) FROM cb_runs)] || positions || ids
+                   (SELECT coalesce(max(last_position), 0) FROM cb_runs)] || positions || ids
       FROM candidates
       UNION ALL
       SELECT id, topic, key, created_at, size, CASE WHEN size <= ? THEN headers END,

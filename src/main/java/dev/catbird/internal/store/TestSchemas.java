@@ -1,5 +1,6 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.job.Storage;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -80,7 +81,7 @@ public final class TestSchemas {
             + schema.quoted()
             + ";\n"
             + MigrationScript.ALL.stream()
-                .map(script -> script.up(schema))
+                .map(script -> script.up(schema, Storage.LOGGED))
                 .collect(Collectors.joining("\n"))
             + schema.qualify(ADD_CLOCK));
   }

@@ -112,5 +112,7 @@ BEGIN
   RETURN holders;
 END $fn$;
 
+CREATE FUNCTION cb_next_id() RETURNS bigint LANGUAGE sql AS $fn$ SELECT nextval($$cb_ids$$) $fn$;
+
 CREATE FUNCTION cb_next_ids(amount int) RETURNS bigint[] LANGUAGE sql
 AS $fn$ SELECT ARRAY(SELECT nextval($$cb_ids$$) FROM (SELECT generate_series(1, amount)) n) $fn$;

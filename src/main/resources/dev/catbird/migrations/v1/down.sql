@@ -1,5 +1,9 @@
 -- Removes version 1 of Catbird's schema, and everything stored in it.
 
+-- What only some storage modes have.
+DROP FUNCTION IF EXISTS cb_restart_lost_stream, cb_skip_lost_ids, cb_fresh_start;
+DROP TABLE IF EXISTS cb_intact;
+
 DROP VIEW cb_queue_overview, cb_job_overview;
 DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
     cb_checked_payload, cb_checked_key, cb_is_name, cb_require;
@@ -27,5 +31,6 @@ DROP TYPE cb_final_state;
 DROP FUNCTION cb_next_ids, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_time, cb_interval,
     cb_now;
 DROP TABLE cb_workers, cb_keys, cb_messages, cb_version;
+DROP FUNCTION cb_next_id, cb_storage;
 DROP SEQUENCE cb_ids;
 DROP TABLE IF EXISTS cb_migration_history;

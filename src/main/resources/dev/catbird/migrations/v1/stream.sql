@@ -147,12 +147,16 @@ DECLARE
 BEGIN
   given := 0;
   more := false;
-  IF current_setting('transaction_read_only') = 'off' AND EXISTS (SELECT FROM cb_awaiting()) THEN
+  IF current_setting('transaction_read_only') = 'off' AND (EXISTS (SELECT FROM cb_awaiting())
+      OR cb_storage() = 'UNLOGGED' AND (SELECT max(last_position) FROM cb_runs) IS NULL) THEN
     IF current_setting('transaction_isolation') <> 'read committed'
         OR pg_current_xact_id_if_assigned() IS NOT NULL THEN
       RAISE EXCEPTION 'positions must be given in a READ COMMITTED transaction of their own';
     END IF;
     PERFORM pg_advisory_xact_lock($$cb_runs$$::regclass::oid::int, 0);
+    IF cb_storage() = 'UNLOGGED' THEN
+      PERFORM cb_restart_lost_stream();
+    END IF;
 
     WITH awaiting AS MATERIALIZED (
       SELECT row_id, sum(size) OVER (ORDER BY first_id ROWS UNBOUNDED PRECEDING) - size AS before

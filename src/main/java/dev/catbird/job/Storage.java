@@ -1,0 +1,13 @@
+package dev.catbird.job;
+
+/** How an installation keeps its jobs and messages. It is fixed when the schema is created. */
+public enum Storage {
+  /** Ordinary tables, as durable as your own. The default. */
+  LOGGED,
+
+  /**
+   * Tables that bypass the write-ahead log. A crash of the server or a failover loses
+   * <em>every</em> job and message; declarations, schedules, pauses, limits and cursors stay.
+   */
+  UNLOGGED
+}
