@@ -2,7 +2,7 @@
 import { Logger, makeWorkerUtils, run } from "graphile-worker";
 import { openFullPool } from "./pool.js";
 import { serve } from "./serve.js";
-import { Tally, batches, payload, nowMicros } from "./tally.js";
+import { Tally, batch, batches, payload, nowMicros } from "./tally.js";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const TASK = "no-op";
@@ -16,6 +16,9 @@ const logger = new Logger(() => (level, message) => {
 
 let options, utils, runner, tally;
 
+const addAll = (payloads) =>
+  utils.addJobs(payloads.map((each) => ({ identifier: TASK, payload: each })));
+
 await serve({
   async open(address, { localQueueSize, completeJobBatchDelay }) {
     const worker = { schema: address.schema, concurrentJobs: CONCURRENCY, maxPoolSize: POOL_SIZE };
@@ -28,9 +31,11 @@ await serve({
   },
 
   async enqueueAll(jobs, batchSize, text) {
-    for (const batch of batches(jobs, batchSize, text)) {
-      await utils.addJobs(batch.map((each) => ({ identifier: TASK, payload: each })));
-    }
+    for (const payloads of batches(jobs, batchSize, text)) await addAll(payloads);
+  },
+
+  async enqueueBatch(first, jobs, text) {
+    await addAll(batch(first, jobs, text));
   },
 
   async enqueueAtGaps(gapsMillis, text) {
@@ -49,6 +54,8 @@ await serve({
       taskList: { [TASK]: (received) => tally.record(received) },
     });
   },
+
+  handled: () => tally.handled(),
 
   awaitHandlers: () => tally.awaitAll(),
 

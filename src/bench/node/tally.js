@@ -10,10 +10,12 @@ export const payload = (number, sentAtMicros, text) => ({
   text,
 });
 
+export const batch = (first, length, text) =>
+  Array.from({ length }, (_, i) => payload(first + i, 0, text));
+
 export function* batches(jobs, batchSize, text) {
   for (let first = 0; first < jobs; first += batchSize) {
-    const length = Math.min(batchSize, jobs - first);
-    yield Array.from({ length }, (_, i) => payload(first + i, 0, text));
+    yield batch(first, Math.min(batchSize, jobs - first), text);
   }
 }
 
@@ -37,6 +39,10 @@ export class Tally {
     }
     this.#ran[number] = 1;
     if (--this.#remaining === 0) this.#all.resolve();
+  }
+
+  handled() {
+    return this.#ran.length - this.#remaining;
   }
 
   requireNoRepeats() {

@@ -18,6 +18,8 @@ public final class Benchmark {
           new SlowHandlers(),
           new OldSnapshot(),
           new WalPerJob(),
+          new Sustained(),
+          new Sweep(),
           new StreamThroughput(),
           new StreamLatency(),
           new RareTopic(),
@@ -49,8 +51,9 @@ public final class Benchmark {
   private Benchmark() {}
 
   public static void main(String[] args) throws Exception {
-    List<Measure> measures = Options.select("bench.only", MEASURES, Measure::id);
-    List<Contender> peers = Options.select("bench.peers", PEERS, Contender::id);
+    List<Measure> measures =
+        Options.select("bench.only", MEASURES, Measure::id, Measure::runsUnasked);
+    List<Contender> peers = Options.select("bench.peers", PEERS, Contender::id, peer -> true);
     int rounds = Options.positive("bench.rounds");
     double scale = Options.scale();
 

@@ -39,11 +39,7 @@ final class BulkEnqueue implements Measure {
   private static double rate(Arena arena, Contender contender, int jobs, int batchSize)
       throws Exception {
     try (Run run = arena.begin(contender, Map.of())) {
-      long start = run.startClock();
-      run.driver().enqueueAll(jobs, batchSize, Payload.SMALL_TEXT);
-      long end = System.nanoTime();
-      run.requireStored(jobs);
-      return Run.perSecond(jobs, start, end);
+      return run.enqueueAll(jobs, batchSize, Payload.SMALL_TEXT);
     }
   }
 }

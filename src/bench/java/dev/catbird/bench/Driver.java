@@ -13,11 +13,17 @@ interface Driver {
   /** Enqueues through the library's bulk call, one batch after another. */
   void enqueueAll(int jobs, int batchSize, String text) throws Exception;
 
+  /** One bulk call, with jobs that are numbered from {@code first}. */
+  void enqueueBatch(int first, int jobs, String text) throws Exception;
+
   /** Enqueues one job after each gap, with the time of the call in its payload. */
   void enqueueAtGaps(int[] gapsMillis, String text) throws Exception;
 
   /** Starts workers that expect this many jobs. */
   void startWorkers(int jobs) throws Exception;
+
+  /** How many different jobs the workers have run so far. */
+  int handled() throws Exception;
 
   /** Returns once each expected job has run, and throws if progress stops before that. */
   void awaitHandlers() throws Exception;

@@ -38,9 +38,16 @@ final class JavaDriver implements Driver {
   @Override
   public void enqueueAll(int jobs, int batchSize, String text) {
     for (int first = 0; first < jobs; first += batchSize) {
-      IntStream numbers = IntStream.range(first, Math.min(jobs, first + batchSize));
-      library.enqueueAll(numbers.mapToObj(number -> Payload.of(number, 0, text)).toList());
+      enqueueBatch(first, Math.min(batchSize, jobs - first), text);
     }
+  }
+
+  @Override
+  public void enqueueBatch(int first, int jobs, String text) {
+    library.enqueueAll(
+        IntStream.range(first, first + jobs)
+            .mapToObj(number -> Payload.of(number, 0, text))
+            .toList());
   }
 
   @Override
@@ -55,6 +62,11 @@ final class JavaDriver implements Driver {
   public void startWorkers(int jobs) throws Exception {
     tally = new Tally(jobs);
     library.startWorkers(tally::record);
+  }
+
+  @Override
+  public int handled() {
+    return tally.handled();
   }
 
   @Override

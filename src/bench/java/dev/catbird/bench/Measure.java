@@ -7,5 +7,10 @@ interface Measure {
   /** Selects this measure in {@code bench.only}. */
   String id();
 
+  /** False for one that takes so long that it runs only when it is named. */
+  default boolean runsUnasked() {
+    return true;
+  }
+
   List<Row> run(Arena arena) throws Exception;
 }

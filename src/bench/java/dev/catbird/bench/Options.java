@@ -2,16 +2,20 @@ package dev.catbird.bench;
 
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The system properties that narrow a run. */
 final class Options {
   private Options() {}
 
-  /** The choices that the property lists by id: all if it is empty, and none for "none". */
-  static <T> List<T> select(String property, List<T> choices, Function<T, String> id) {
+  /**
+   * The choices that the property lists by id: the usual ones if it is empty, and none for "none".
+   */
+  static <T> List<T> select(
+      String property, List<T> choices, Function<T, String> id, Predicate<T> usual) {
     String value = System.getProperty(property, "");
     if (value.isBlank()) {
-      return choices;
+      return choices.stream().filter(usual).toList();
     }
     if (value.equals("none")) {
       return List.of();
@@ -36,6 +40,15 @@ final class Options {
 
   static int scaled(int size) {
     return (int) Math.ceil(size * scale());
+  }
+
+  /** The length of a sustained run, which is judged in thirds. */
+  static int minutes() {
+    int minutes = Integer.parseInt(System.getProperty("bench.minutes", "30"));
+    if (minutes < 3) {
+      throw new IllegalArgumentException("bench.minutes must be a whole number from 3 up.");
+    }
+    return minutes;
   }
 
   static int positive(String property) {

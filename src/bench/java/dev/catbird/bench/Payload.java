@@ -1,5 +1,8 @@
 package dev.catbird.bench;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.Random;
 
@@ -13,8 +16,28 @@ public record Payload(int number, long sentAtMicros, String email, String text) 
   /** Brings a payload to about 200 bytes of JSON. */
   static final String SMALL_TEXT = randomText(128);
 
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** With no text it has no address either, which leaves about 50 bytes. */
   static Payload of(int number, long sentAtMicros, String text) {
-    return new Payload(number, sentAtMicros, "user@example.org", text);
+    return new Payload(number, sentAtMicros, text.isEmpty() ? "" : "user@example.org", text);
+  }
+
+  static Payload parse(String json) throws JsonProcessingException {
+    return JSON.readValue(json, Payload.class);
+  }
+
+  String json() {
+    try {
+      return JSON.writeValueAsString(this);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The text that brings a payload to about this many bytes of JSON. */
+  static String textFor(int bytes) {
+    return randomText(Math.max(0, bytes - of(0, 0, " ").json().length()));
   }
 
   /** Text that the server cannot compress. */

@@ -1,10 +1,14 @@
 package dev.catbird.bench;
 
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** One contender's turn in the schema, with a pool of its own. */
 final class Run implements AutoCloseable {
+  static final int POLL_MILLIS = 5;
+
   private final Schema schema;
   private final Contender contender;
   private final Driver driver;
@@ -33,6 +37,10 @@ final class Run implements AutoCloseable {
     return new Run(schema, contender, other, Map.of());
   }
 
+  Schema schema() {
+    return schema;
+  }
+
   Driver driver() {
     return driver;
   }
@@ -45,6 +53,15 @@ final class Run implements AutoCloseable {
 
   static double perSecond(int jobs, long startNanos, long endNanos) {
     return jobs * 1e9 / (endNanos - startNanos);
+  }
+
+  /** Jobs a second that the bulk call stores. */
+  double enqueueAll(int jobs, int batchSize, String text) throws Exception {
+    long start = startClock();
+    driver.enqueueAll(jobs, batchSize, text);
+    long end = System.nanoTime();
+    requireStored(jobs);
+    return perSecond(jobs, start, end);
   }
 
   /** Stores a backlog, and the planner's statistics on it. */
@@ -75,6 +92,34 @@ final class Run implements AutoCloseable {
   /** Returns the {@code nanoTime} by which each job had run and its end had been committed. */
   long awaitSettled() throws Exception {
     driver.awaitHandlers();
+    return awaitNoneUnsettled();
+  }
+
+  /** For workers that run only some of the jobs that they expect. Throws if progress stops. */
+  static void awaitHandled(List<Driver> drivers, int jobs) throws Exception {
+    int before = -1;
+    long progressedAt = 0;
+    for (int handled = handled(drivers); handled < jobs; handled = handled(drivers)) {
+      if (handled > before) {
+        before = handled;
+        progressedAt = System.nanoTime();
+      } else if (System.nanoTime() - progressedAt > TimeUnit.SECONDS.toNanos(Tally.STALL_SECONDS)) {
+        throw new IllegalStateException((jobs - handled) + " jobs never ran.");
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+
+  static int handled(List<Driver> drivers) throws Exception {
+    int handled = 0;
+    for (Driver driver : drivers) {
+      handled += driver.handled();
+    }
+    return handled;
+  }
+
+  /** Returns the {@code nanoTime} by which the end of every stored job had been committed. */
+  long awaitNoneUnsettled() throws SQLException, InterruptedException {
     String anyLeft = selectUnsettled("max(" + contender.unsettled().key() + ")");
     return schema.server().awaitNull(anyLeft, contender.name() + " left some jobs unsettled.");
   }
@@ -85,6 +130,11 @@ final class Run implements AutoCloseable {
       throw new IllegalStateException(
           "%s stored %d jobs of %d.".formatted(contender.name(), stored, jobs));
     }
+  }
+
+  /** For Catbird, which keeps its results. */
+  void requireCompleted(int jobs) throws SQLException {
+    schema.requireCount("cb_job_results WHERE lower(state::text) = 'completed'", jobs);
   }
 
   private String selectUnsettled(String expression) {

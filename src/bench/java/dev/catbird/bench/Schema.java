@@ -10,6 +10,9 @@ record Schema(Server server, String name) implements AutoCloseable {
       FROM pg_tables WHERE schemaname = '%s'
       """;
 
+  private static final String BYTES =
+      "SELECT sum(%s(oid)) FROM pg_class WHERE relkind = 'r' AND relnamespace = '%s'::regnamespace";
+
   Address address() {
     return Address.of(server.jdbcUrl(), name);
   }
@@ -28,6 +31,15 @@ record Schema(Server server, String name) implements AutoCloseable {
     server.execute("VACUUM ANALYZE " + tables());
   }
 
+  long tableBytes() throws SQLException {
+    return server.queryLong(BYTES.formatted("pg_table_size", name));
+  }
+
+  long indexBytes() throws SQLException {
+    return server.queryLong(BYTES.formatted("pg_indexes_size", name));
+  }
+
+  /** A condition may follow the table's name. */
   long count(String table) throws SQLException {
     return server.queryLong("SELECT count(*) FROM %s.%s".formatted(name, table));
   }

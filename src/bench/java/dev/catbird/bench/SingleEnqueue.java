@@ -68,7 +68,7 @@ final class SingleEnqueue implements Measure {
   /** Takes a connection for each write, once the payload has been encoded. */
   static Write borrowing(DataSource pool, BareWrite write) {
     return payload -> {
-      String json = BareTable.json(payload);
+      String json = payload.json();
       try (Connection connection = pool.getConnection()) {
         write.commit(connection, json);
       }

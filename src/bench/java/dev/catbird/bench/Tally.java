@@ -9,14 +9,16 @@ import java.util.concurrent.atomic.AtomicLongArray;
 
 /** The whole work of a benchmark job: it notes that it ran, and how long it waited to. */
 final class Tally {
-  private static final int STALL_SECONDS = 60;
+  static final int STALL_SECONDS = 60;
 
+  private final int jobs;
   private final AtomicLongArray ran;
   private final CountDownLatch remaining;
   private final Map<Integer, Long> latenciesMicros = new ConcurrentSkipListMap<>();
   private final AtomicInteger repeats = new AtomicInteger();
 
   Tally(int jobs) {
+    this.jobs = jobs;
     ran = new AtomicLongArray(jobs / Long.SIZE + 1);
     remaining = new CountDownLatch(jobs);
   }
@@ -32,6 +34,10 @@ final class Tally {
     } else {
       repeats.incrementAndGet();
     }
+  }
+
+  int handled() {
+    return jobs - (int) remaining.getCount();
   }
 
   void awaitAll() throws InterruptedException {

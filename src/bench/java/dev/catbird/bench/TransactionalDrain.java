@@ -21,7 +21,7 @@ final class TransactionalDrain implements Measure {
           .handleInTransaction(
               NO_OP,
               (job, tx) -> {
-                BareTable.insert(tx, BareTable.json(job.payload()));
+                BareTable.insert(tx, job.payload().json());
                 handler.accept(job.payload());
               })
           .start();

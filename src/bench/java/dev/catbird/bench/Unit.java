@@ -7,7 +7,9 @@ import java.util.Locale;
 enum Unit {
   PER_SECOND(Comparator.reverseOrder(), "at least"),
   MICROSECONDS(Comparator.naturalOrder(), "at most"),
-  BYTES(Comparator.naturalOrder(), "at most");
+  BYTES(Comparator.naturalOrder(), "at most"),
+  /** Samples are in bytes. */
+  MEBIBYTES(Comparator.naturalOrder(), "at most");
 
   private final Comparator<Double> bestFirst;
   private final String bound;
@@ -29,6 +31,7 @@ enum Unit {
     return switch (this) {
       case PER_SECOND -> String.format(Locale.ROOT, "%,.0f/s", value);
       case MICROSECONDS -> String.format(Locale.ROOT, "%.2f ms", value / 1000);
+      case MEBIBYTES -> String.format(Locale.ROOT, "%,.0f MiB", value / (1 << 20));
       case BYTES -> String.format(Locale.ROOT, "%,.0f bytes", value);
     };
   }

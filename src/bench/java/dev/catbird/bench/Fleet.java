@@ -1,0 +1,61 @@
+package dev.catbird.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Several processes, of which this is one, that drain one backlog of Catbird's jobs together. */
+final class Fleet implements AutoCloseable {
+  private final Arena arena;
+  private final List<ChildProcess> children = new ArrayList<>();
+
+  Fleet(Arena arena) {
+    this.arena = arena;
+  }
+
+  /** Each new process first drains a backlog alone, which compiles its code. */
+  void growTo(int processes, int warmUpJobs) throws Exception {
+    while (children.size() + 1 < processes) {
+      ChildProcess child = ChildProcess.java(CatbirdJobs.class);
+      children.add(child);
+      try (Run producer = arena.begin(CatbirdJobs.CONTENDER, Map.of());
+          Run workers = producer.join(child.driver())) {
+        producer.fill(warmUpJobs, Drain.FILL_BATCH, Payload.SMALL_TEXT);
+        Progress.log("warm-up, another process: %,.0f/s", workers.drain(warmUpJobs));
+      }
+    }
+  }
+
+  /** Jobs a second, of all processes together. */
+  double drain(int jobs) throws Exception {
+    List<Driver> others = children.stream().map(ChildProcess::driver).toList();
+    List<Driver> all = Stream.concat(others.stream(), Stream.of(arena.catbird())).toList();
+    double rate;
+    try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
+      run.fill(jobs, Drain.FILL_BATCH, Payload.SMALL_TEXT);
+      for (Driver other : others) {
+        other.open(run.schema().address(), Map.of());
+      }
+      long start = run.startClock();
+      for (Driver driver : all) {
+        driver.startWorkers(jobs);
+      }
+      Run.awaitHandled(all, jobs);
+      rate = Run.perSecond(jobs, start, run.awaitNoneUnsettled());
+      run.requireCompleted(jobs);
+      for (Driver other : others) {
+        other.stop();
+      }
+    }
+    if (Run.handled(all) != jobs) {
+      throw new IllegalStateException("Some jobs ran in more than one process.");
+    }
+    return rate;
+  }
+
+  @Override
+  public void close() {
+    children.forEach(ChildProcess::close);
+  }
+}
