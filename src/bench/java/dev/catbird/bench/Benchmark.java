@@ -18,6 +18,7 @@ public final class Benchmark {
           new SlowHandlers(),
           new OldSnapshot(),
           new WalPerJob(),
+          new StorageModes(),
           new Sustained(),
           new Sweep(),
           new StreamThroughput(),

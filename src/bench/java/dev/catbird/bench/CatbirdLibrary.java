@@ -1,16 +1,24 @@
 package dev.catbird.bench;
 
 import dev.catbird.Catbird;
+import dev.catbird.job.Storage;
 import java.util.Map;
 import javax.sql.DataSource;
 
 /** What Catbird's contenders share: opening it and closing it. */
 abstract class CatbirdLibrary implements JavaLibrary {
+  /** The setting for the ordinal of the storage mode. */
+  static final String STORAGE = "storage";
+
   private Catbird catbird;
   private Map<String, Integer> settings;
 
   static Catbird migrated(DataSource pool, String schema) {
-    Catbird catbird = Catbird.builder(pool).withSchema(schema).build();
+    return migrated(pool, schema, Storage.LOGGED);
+  }
+
+  private static Catbird migrated(DataSource pool, String schema, Storage storage) {
+    Catbird catbird = Catbird.builder(pool).withSchema(schema).withStorage(storage).build();
     catbird.migrate();
     return catbird;
   }
@@ -22,7 +30,11 @@ abstract class CatbirdLibrary implements JavaLibrary {
 
   @Override
   public void open(DataSource pool, String schema, Map<String, Integer> settings) {
-    this.catbird = migrated(pool, schema);
+    this.catbird =
+        migrated(
+            pool,
+            schema,
+            Storage.values()[settings.getOrDefault(STORAGE, Storage.LOGGED.ordinal())]);
     this.settings = settings;
   }
 

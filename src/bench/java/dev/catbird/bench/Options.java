@@ -1,6 +1,8 @@
 package dev.catbird.bench;
 
+import dev.catbird.job.Storage;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -49,6 +51,15 @@ final class Options {
       throw new IllegalArgumentException("bench.minutes must be a whole number from 3 up.");
     }
     return minutes;
+  }
+
+  /** The storage modes of a sustained run. */
+  static List<Storage> storages() {
+    return select(
+        "bench.storage",
+        List.of(Storage.values()),
+        mode -> mode.name().toLowerCase(Locale.ROOT),
+        mode -> mode == Storage.LOGGED);
   }
 
   static int positive(String property) {

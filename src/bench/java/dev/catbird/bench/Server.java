@@ -103,6 +103,11 @@ final class Server implements AutoCloseable {
     }
   }
 
+  /** How much write-ahead log the whole server has made so far. */
+  long walBytes() throws SQLException {
+    return queryLong("SELECT pg_current_wal_insert_lsn() - '0/0'");
+  }
+
   long queryLong(String sql) throws SQLException {
     return Long.parseLong(query(sql));
   }

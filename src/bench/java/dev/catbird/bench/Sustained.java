@@ -2,6 +2,8 @@ package dev.catbird.bench;
 
 import dev.catbird.bench.SustainedTrial.Minute;
 import dev.catbird.bench.SustainedTrial.Result;
+import dev.catbird.job.Storage;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -11,8 +13,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
- * Whether the rate and the sizes hold while jobs are enqueued, run and removed for a long time.
- * Catbird runs once, and then for as long the peer that was fastest in a short trial.
+ * Whether the rate and the sizes hold while jobs are enqueued, run and removed for a long time. The
+ * peer that was fastest in a short trial runs once, and then Catbird in each chosen mode.
  */
 final class Sustained implements Measure {
   private static final int MINUTE_MILLIS = Options.scaled(60_000);
@@ -38,36 +40,61 @@ final class Sustained implements Measure {
   @Override
   public List<Row> run(Arena arena) throws Exception {
     int minutes = Options.minutes();
-    SustainedTrial catbird =
-        new SustainedTrial(
-            CatbirdJobs.CONTENDER, Map.of(CatbirdJobs.RETENTION_MILLIS, RETENTION_MILLIS));
-    catbird.run(arena, 1, TRIAL_MILLIS);
-    Result result = catbird.run(arena, minutes, MINUTE_MILLIS);
-    long kept = arena.server().schema().count("cb_job_results");
-    if (kept >= result.jobs()) {
-      throw new IllegalStateException("Retention removed no job.");
-    }
-
-    Map<String, Series> rates = new LinkedHashMap<>();
-    rates.put(Row.CATBIRD, Series.of(result.rate()));
-    List<String> notes = new ArrayList<>();
-    notes.add(
-        "%s, which still kept %d of %d jobs at the end".formatted(catbird, kept, result.jobs()));
+    List<Storage> modes = Options.storages();
+    Map<String, Series> peerRate = new LinkedHashMap<>();
+    List<String> peerNotes = new ArrayList<>();
     List<SustainedTrial> peers = peers(arena);
     if (!peers.isEmpty()) {
       SustainedTrial fastest =
           Rounds.calibrate(
               "the peers", Unit.PER_SECOND, peers, peer -> peer.run(arena, 1, TRIAL_MILLIS).rate());
-      rates.put(
-          fastest.contender().name(), Series.of(fastest.run(arena, minutes, MINUTE_MILLIS).rate()));
-      notes.add(fastest.toString());
+      Result result = fastest.run(arena, minutes, MINUTE_MILLIS);
+      peerRate.put(fastest.contender().name(), Series.of(result.rate()));
+      peerNotes.add("%s made %s".formatted(fastest, wal(result)));
     }
-    String title = "enqueueing and running for %d minutes".formatted(minutes);
-    return List.of(
-        Row.comparing(title, Unit.PER_SECOND, rates, TARGET, notes),
-        lastMinute(result.minutes()),
-        growth("tables", result.minutes(), Minute::tableBytes),
-        growth("indexes", result.minutes(), Minute::indexBytes));
+    List<Row> rows = new ArrayList<>();
+    for (Storage mode : modes) {
+      String title = "sustained for %d minutes, %s".formatted(minutes, StorageModes.name(mode));
+      Result result = catbird(arena, mode, minutes);
+      Map<String, Series> rates = new LinkedHashMap<>();
+      rates.put(Row.CATBIRD, Series.of(result.rate()));
+      rates.putAll(peerRate);
+      List<String> notes = new ArrayList<>(peerNotes);
+      notes.add(
+          "Catbird with a retention of %d ms made %s, and still kept %d of %d jobs at the end"
+              .formatted(RETENTION_MILLIS, wal(result), kept(arena), result.jobs()));
+      rows.add(Row.comparing(title, Unit.PER_SECOND, rates, TARGET, notes));
+      rows.add(lastMinute(title, result.minutes()));
+      rows.add(growth(title + ", tables", result.minutes(), Minute::tableBytes));
+      rows.add(growth(title + ", indexes", result.minutes(), Minute::indexBytes));
+    }
+    return rows;
+  }
+
+  private static Result catbird(Arena arena, Storage mode, int minutes) throws Exception {
+    SustainedTrial trial =
+        new SustainedTrial(
+            CatbirdJobs.CONTENDER,
+            Map.of(
+                CatbirdJobs.RETENTION_MILLIS,
+                RETENTION_MILLIS,
+                CatbirdLibrary.STORAGE,
+                mode.ordinal()));
+    Progress.log("warm-up: %,.0f/s", trial.run(arena, 1, TRIAL_MILLIS).rate());
+    Result result = trial.run(arena, minutes, MINUTE_MILLIS);
+    StorageModes.require(arena.server().schema(), mode);
+    if (kept(arena) >= result.jobs()) {
+      throw new IllegalStateException("Retention removed no job.");
+    }
+    return result;
+  }
+
+  private static long kept(Arena arena) throws SQLException {
+    return arena.server().schema().count("cb_job_results");
+  }
+
+  private static String wal(Result result) {
+    return Unit.BYTES.format(result.walBytesPerJob()) + " of WAL per job";
   }
 
   private static List<SustainedTrial> peers(Arena arena) {
@@ -77,9 +104,9 @@ final class Sustained implements Measure {
         .toList();
   }
 
-  private static Row lastMinute(List<Minute> minutes) {
+  private static Row lastMinute(String title, List<Minute> minutes) {
     double[] rates = minutes.stream().mapToDouble(Minute::rate).toArray();
-    String last = "sustained, the last minute";
+    String last = title + ", the last minute";
     String first = "the first minute";
     Map<String, Series> results =
         Map.of(last, Series.of(rates[rates.length - 1]), first, Series.of(rates[0]));
@@ -94,10 +121,10 @@ final class Sustained implements Measure {
   }
 
   /** Compares peaks, since sizes rise and fall with each vacuum. The first third is for filling. */
-  private static Row growth(String what, List<Minute> minutes, ToDoubleFunction<Minute> size) {
+  private static Row growth(String title, List<Minute> minutes, ToDoubleFunction<Minute> size) {
     double[] sizes = minutes.stream().mapToDouble(size).toArray();
     int third = sizes.length / 3;
-    String last = "sustained, peak size of %s in the last third".formatted(what);
+    String last = title + " at their peak in the last third";
     String middle = "the third before";
     Map<String, Series> results =
         Map.of(

@@ -20,13 +20,14 @@ record SustainedTrial(Contender contender, Map<String, Integer> settings) {
   record Minute(double rate, long tableBytes, long indexBytes) {}
 
   /** The rate is over the whole run, until the last job is settled. */
-  record Result(int jobs, double rate, List<Minute> minutes) {}
+  record Result(int jobs, double rate, double walBytesPerJob, List<Minute> minutes) {}
 
   Result run(Arena arena, int minutes, int minuteMillis) throws Exception {
     long mostJobs = BACKLOG + MOST_JOBS_A_MILLISECOND * minutes * minuteMillis;
     try (Run run = arena.begin(contender, settings)) {
       Driver driver = run.driver();
       long start = run.startClock();
+      long walBefore = arena.server().walBytes();
       // Workers that found nothing at first might sleep until their next poll.
       driver.enqueueAll(BACKLOG, BATCH, Payload.SMALL_TEXT);
       driver.startWorkers((int) Math.min(Integer.MAX_VALUE, mostJobs));
@@ -41,7 +42,9 @@ record SustainedTrial(Contender contender, Map<String, Integer> settings) {
         Progress.log("%s, %d of %d: %,.0f/s", contender.name(), passed.size(), minutes, rate);
       }
       Run.awaitHandled(List.of(driver), enqueued);
-      return new Result(enqueued, Run.perSecond(enqueued, start, run.awaitNoneUnsettled()), passed);
+      double rate = Run.perSecond(enqueued, start, run.awaitNoneUnsettled());
+      return new Result(
+          enqueued, rate, (double) (arena.server().walBytes() - walBefore) / enqueued, passed);
     }
   }
 

@@ -10,7 +10,6 @@ import java.util.concurrent.Callable;
 final class WalPerJob implements Measure {
   private static final int JOBS = Options.scaled(50_000);
   private static final double TARGET = 2.0 / 3;
-  private static final String WRITTEN = "SELECT pg_current_wal_insert_lsn() - '0/0'";
 
   @Override
   public String id() {
@@ -39,10 +38,10 @@ final class WalPerJob implements Measure {
   private static double bytes(
       Arena arena, Contender contender, Map<String, Integer> settings, int jobs) throws Exception {
     try (Run run = arena.begin(contender, settings)) {
-      long before = arena.server().queryLong(WRITTEN);
+      long before = arena.server().walBytes();
       // Not a fill and a drain: the checkpoint between them would have each page logged whole.
       run.endToEnd(jobs, Drain.FILL_BATCH, 1);
-      return (double) (arena.server().queryLong(WRITTEN) - before) / jobs;
+      return (double) (arena.server().walBytes() - before) / jobs;
     }
   }
 }
