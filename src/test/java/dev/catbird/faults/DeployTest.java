@@ -51,12 +51,13 @@ class DeployTest {
     meter.reset();
     List<Long> slow = Jobs.enqueue(catbird, SLOW, 20);
     oldCode.awaitStarted(fast + CONCURRENCY);
+    // How many it claims ahead depends on how fast this machine ran the others.
+    assertThat(meter.claimSizes()).as("the old code's claims").anyMatch(size -> size > CONCURRENCY);
 
     Future<Boolean> graceful = Background.call(() -> old.shutdown(Duration.ofMinutes(1)));
     db.start(catbird.runtime().withListener(newCode).handle(SLOW, job -> {}));
 
     newCode.awaitCompleted(slow.size() - CONCURRENCY);
-    assertThat(meter.claimSizes()).as("claims").anyMatch(size -> size == slow.size());
     assertThat(graceful).isNotDone();
     slowMayEnd.countDown();
     assertThat(graceful.get()).isTrue();
