@@ -650,6 +650,7 @@
         <bench.rounds>5</bench.rounds>
         <bench.scale>1</bench.scale>
         <bench.minutes>30</bench.minutes>
+        <bench.storage/>
         <bench.jvm/>
         <debezium.version>3.7.1.Final</debezium.version>
       </properties>
@@ -716,7 +717,7 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
-                  <commandlineArgs>${bench.jvm} -Dbench.only=${bench.only} -Dbench.peers=${bench.peers} -Dbench.rounds=${bench.rounds} -Dbench.scale=${bench.scale} -Dbench.minutes=${bench.minutes} -classpath %classpath dev.catbird.bench.Benchmark</commandlineArgs>
+                  <commandlineArgs>${bench.jvm} -Dbench.only=${bench.only} -Dbench.peers=${bench.peers} -Dbench.rounds=${bench.rounds} -Dbench.scale=${bench.scale} -Dbench.minutes=${bench.minutes} -Dbench.storage=${bench.storage} -classpath %classpath dev.catbird.bench.Benchmark</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
