@@ -18,7 +18,8 @@ public final class Claims {
   // outer LIMIT takes. MATERIALIZED, because an inlined subquery can be run again per row.
   // The worker's row is locked only once there is something to claim, so an empty claim writes
   // nothing. "= ANY" reads an index in one pass where a join would descend it once per row, and a
-  // FULL JOIN cannot be planned as a nested loop.
+  // FULL JOIN cannot be planned as a nested loop. The types are tested through a hashed subquery,
+  // since "= ANY" of a parameter compares each job with every one of them.
   private static final String CLAIM =
       """
       WITH next AS MATERIALIZED (
@@ -29,7 +30,8 @@ public final class Claims {
             SELECT id, payload_size FROM cb_jobs
             WHERE queue = ? AND priority = lane.priority AND NOT blocked
               AND (due_at, id) >= (cb_time(lane.due_at), lane.id) AND due_at <= cb_now()
-              AND token IS NULL AND type = ANY (?::text[]) AND lost_claims < ?
+              AND token IS NULL AND lost_claims < ?
+              AND (type IN (SELECT unnest(?::text[]))) IS TRUE
             ORDER BY due_at, id
             FOR UPDATE SKIP LOCKED) j
           LIMIT ?) locked
@@ -142,8 +144,8 @@ public final class Claims {
             Columns.longs(lanes, Place::dueAt),
             Columns.longs(lanes, Place::id),
             claimant.queue(),
-            claimant.types().toArray(String[]::new),
             limits.suspects() ? Integer.MAX_VALUE : SUSPECT_AFTER,
+            claimant.types().toArray(String[]::new),
             limits.jobs(),
             claimant.queue(),
             !limits.withinLimits(),

@@ -1,11 +1,13 @@
 -- The contract for triggers and for other languages. These keep the Java API's rules, with its
 -- default limits.
 
-CREATE FUNCTION cb_require(holds boolean, otherwise text) RETURNS void LANGUAGE plpgsql AS $fn$
+-- Busy callers assign the answer, because PERFORM would start an executor for each check.
+CREATE FUNCTION cb_require(holds boolean, otherwise text) RETURNS boolean LANGUAGE plpgsql AS $fn$
 BEGIN
   IF holds IS NOT TRUE THEN
     RAISE EXCEPTION '%', otherwise USING ERRCODE = 'invalid_parameter_value';
   END IF;
+  RETURN true;
 END $fn$;
 
 CREATE FUNCTION cb_is_name(name text) RETURNS boolean LANGUAGE sql IMMUTABLE
@@ -13,19 +15,22 @@ AS $fn$ SELECT octet_length(name) <= 255 AND name ~ '\S' AND name !~ '[\x01-\x1f
 
 -- A key as the one-row array that the internal functions take.
 CREATE FUNCTION cb_checked_key(what text, key text) RETURNS text[] LANGUAGE plpgsql AS $fn$
+DECLARE
+  ok boolean;
 BEGIN
   IF key IS NULL THEN
     RETURN '{}';
   END IF;
-  PERFORM cb_require(octet_length(key) BETWEEN 1 AND 1024, what || ' must have 1 to 1024 bytes.');
+  ok := cb_require(octet_length(key) BETWEEN 1 AND 1024, what || ' must have 1 to 1024 bytes.');
   RETURN ARRAY[key];
 END $fn$;
 
 CREATE FUNCTION cb_checked_payload(payload json) RETURNS bytea LANGUAGE plpgsql AS $fn$
 DECLARE
+  ok boolean;
   bytes bytea := convert_to(coalesce(payload::text, 'null'), 'UTF8');
 BEGIN
-  PERFORM cb_require(length(bytes) <= 8388608, format(
+  ok := cb_require(length(bytes) <= 8388608, format(
       'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
       length(bytes)));
   RETURN bytes;
@@ -45,8 +50,10 @@ BEGIN
 END $fn$;
 
 CREATE FUNCTION cb_checked_micros(what text, duration interval) RETURNS bigint LANGUAGE plpgsql AS $fn$
+DECLARE
+  ok boolean;
 BEGIN
-  PERFORM cb_require(duration IS NULL OR duration BETWEEN interval '0' AND interval '36525 days',
+  ok := cb_require(duration IS NULL OR duration BETWEEN interval '0' AND interval '36525 days',
                      what || ' must be from 0 to 100 years.');
   RETURN extract(epoch FROM duration) * 1000000;
 END $fn$;
@@ -60,7 +67,7 @@ DECLARE
   quiet boolean := last[3] = hashtext(target)::text
       AND now - last[1]::bigint < 4000 AND now - last[2]::bigint < 80000;
 BEGIN
-  PERFORM set_config('catbird.last_write',
+  target := set_config('catbird.last_write',
       concat_ws(' ', now, CASE WHEN quiet THEN last[2]::bigint ELSE now END, hashtext(target)), false);
   RETURN CASE WHEN quiet THEN NULL ELSE 0 END;
 END $fn$;
@@ -73,28 +80,48 @@ CREATE FUNCTION cb_enqueue(
     max_attempts int DEFAULT NULL, headers json DEFAULT NULL, OUT id bigint, OUT duplicate boolean)
 LANGUAGE plpgsql AS $fn$
 DECLARE
+  ok boolean;
   declared cb_job_types;
   body bytea := cb_checked_payload(payload);
   head bytea := cb_checked_headers(headers);
+  sender bigint;
   life bigint;
   key text;
 BEGIN
   SELECT * INTO declared FROM cb_job_types t WHERE t.name = type;
-  PERFORM cb_require(FOUND, format(
+  ok := cb_require(FOUND, format(
       'No job type %L has been declared. Start a runtime that handles it, or call catbird.declare.',
       left(type, 255)));
-  PERFORM cb_require(delay IS NULL OR due_at IS NULL, 'Give a delay or a due time, not both.'),
-      cb_require(due_at IS NULL OR due_at BETWEEN 'epoch' AND '9999-12-31 23:59:59+00',
-                 'The due time must lie in the years 1970 to 9999.'),
-      cb_require(time_to_live IS NULL OR time_to_live >= interval '1 millisecond',
-                 'The time to live must be at least 1 ms.'),
-      cb_require(coalesce(max_attempts, 1) >= 1, 'The number of attempts must be at least 1.'),
-      cb_require(deduplication_key IS NULL OR unique_key IS NULL,
-                 'Give a deduplication key or a unique key, not both.'),
-      cb_require(unique_key IS NULL OR concurrency_key IS NULL,
-                 'Give a unique key or a concurrency key, not both.'),
-      cb_require(ordering_key IS NULL OR concurrency_key IS NULL,
-                 'Give an ordering key or a concurrency key, not both.');
+  sender := cb_sender(concat_ws(' ', declared.queue, priority, delay, due_at));
+
+  -- The commonest enqueue, spared the arrays of cb_add_jobs.
+  IF num_nonnulls(delay, due_at, time_to_live, deduplication_key, unique_key, ordering_key,
+                  concurrency_key, max_attempts, declared.signal, declared.time_to_live) = 0 THEN
+    id := cb_next_id();
+    duplicate := false;
+    INSERT INTO cb_messages (id, created_at, headers, payload)
+    VALUES (id, cb_now(), headers, coalesce(payload, 'null'));
+    INSERT INTO cb_jobs (id, message_id, due_at, priority, payload_size, queue, type)
+    VALUES (id, id, cb_now(), coalesce(priority, 0), length(body) + coalesce(length(head), 0),
+            declared.queue, declared.name);
+    IF sender IS NOT NULL THEN
+      PERFORM cb_wake(sender, declared.queue, coalesce(priority, 0), cb_now());
+    END IF;
+    RETURN;
+  END IF;
+
+  ok := cb_require(delay IS NULL OR due_at IS NULL, 'Give a delay or a due time, not both.')
+      AND cb_require(due_at IS NULL OR due_at BETWEEN 'epoch' AND '9999-12-31 23:59:59+00',
+                     'The due time must lie in the years 1970 to 9999.')
+      AND cb_require(time_to_live IS NULL OR time_to_live >= interval '1 millisecond',
+                     'The time to live must be at least 1 ms.')
+      AND cb_require(coalesce(max_attempts, 1) >= 1, 'The number of attempts must be at least 1.')
+      AND cb_require(deduplication_key IS NULL OR unique_key IS NULL,
+                     'Give a deduplication key or a unique key, not both.')
+      AND cb_require(unique_key IS NULL OR concurrency_key IS NULL,
+                     'Give a unique key or a concurrency key, not both.')
+      AND cb_require(ordering_key IS NULL OR concurrency_key IS NULL,
+                     'Give an ordering key or a concurrency key, not both.');
   life := coalesce(cb_checked_micros('The time to live', time_to_live), declared.time_to_live);
   key := coalesce('o' || (cb_checked_key('The ordering key', ordering_key))[1],
                   'c' || (cb_checked_key('The concurrency key', concurrency_key))[1],
@@ -104,7 +131,7 @@ BEGIN
   FROM cb_add_jobs(
       ids => '{}', queues => ARRAY[declared.queue], types => ARRAY[declared.name],
       sizes => ARRAY[length(body) + coalesce(length(head), 0)], payloads => ARRAY[body],
-      sender => cb_sender(concat_ws(' ', declared.queue, priority, delay, due_at)),
+      sender => sender,
       headers => ARRAY[head], priorities => ARRAY[priority],
       delays => ARRAY[cb_checked_micros('The delay', delay)], times => ARRAY[cb_micros(due_at)],
       times_to_live => array_remove(ARRAY[life], NULL),
@@ -121,8 +148,10 @@ CREATE FUNCTION cb_publish(
     deduplication_key text DEFAULT NULL, headers json DEFAULT NULL,
     OUT id bigint, OUT duplicate boolean)
 LANGUAGE plpgsql AS $fn$
+DECLARE
+  ok boolean;
 BEGIN
-  PERFORM cb_require(
+  ok := cb_require(
       octet_length(topic) <= 255 AND topic ~ '^[^.]+(\.[^.]+)*$'
           AND topic !~ '[*#\x01-\x20\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]',
       format('The topic %L must be up to 255 bytes of dot-separated segments, none empty and none '
