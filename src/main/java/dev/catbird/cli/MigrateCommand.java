@@ -18,7 +18,8 @@ final class MigrateCommand extends OperatorCommand implements Runnable {
       names = "--storage",
       paramLabel = "MODE",
       scope = ScopeType.INHERIT,
-      description = "logged or unlogged. Default: the schema's own, or logged for a new one.")
+      description =
+          "logged, unlogged or partitioned. Default: the schema's own, or logged for a new one.")
   private @Nullable Storage storage;
 
   MigrateCommand(Host host) {

@@ -9,5 +9,11 @@ public enum Storage {
    * Tables that bypass the write-ahead log. A crash of the server or a failover loses
    * <em>every</em> job and message; declarations, schedules, pauses, limits and cursors stay.
    */
-  UNLOGGED
+  UNLOGGED,
+
+  /**
+   * As durable as {@link #LOGGED}, but retention empties whole partitions of completed jobs, and
+   * leaves nothing of them to vacuum. A job may then be kept somewhat longer than its retention.
+   */
+  PARTITIONED
 }

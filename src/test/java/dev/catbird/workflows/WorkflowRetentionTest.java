@@ -25,7 +25,7 @@ class WorkflowRetentionTest extends WorkflowFixture {
       SELECT tablename::text FROM pg_tables
       WHERE schemaname = current_schema() AND tablename LIKE 'cb\\_%' AND tablename NOT LIKE '%history'
         AND tablename NOT IN ('cb_version', 'cb_job_types', 'cb_workers', 'cb_stream', 'cb_runs',
-                              'cb_queues', 'cb_queue_usage')""";
+                              'cb_queues', 'cb_queue_usage', 'cb_intact', 'cb_parts', 'cb_retentions')""";
 
   @Test
   void outputsAndFailuresOutliveRetentionWhileTheWorkflowWaits() {

@@ -56,10 +56,17 @@ public final class JobPruning {
 
   private final List<Rule> all = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
+  private final Map<String, Long> completedAges;
   private Kind kind = Kind.JOBS;
   private boolean typed;
 
   public JobPruning(Collection<Queue> queues) {
+    this(queues, Map.of());
+  }
+
+  /** {@code completedAges} are in microseconds, by queue, and replace those of completed jobs. */
+  public JobPruning(Collection<Queue> queues, Map<String, Long> completedAges) {
+    this.completedAges = completedAges;
     for (Queue queue : queues) {
       for (JobState state : JobState.values()) {
         Optional<Duration> age =
@@ -111,9 +118,16 @@ public final class JobPruning {
           .getOrDefault(type.getKey(), List.of())
           .forEach(
               rule ->
-                  rules.add(new Rule(rule.queue(), type.getValue(), rule.state(), rule.age(), 0)));
+                  rules.add(
+                      new Rule(rule.queue(), type.getValue(), rule.state(), ageOfJobs(rule), 0)));
     }
     typed = true;
+  }
+
+  private long ageOfJobs(Rule rule) {
+    return rule.state() == JobState.COMPLETED
+        ? completedAges.getOrDefault(rule.queue(), rule.age())
+        : rule.age();
   }
 
   private Removed remove(Session session) {

@@ -12,7 +12,9 @@ public final class JobSample {
       """
       share AS MATERIALIZED (
         SELECT least(1, 128 * 8192.0 / greatest(1, pg_relation_size($$cb_jobs$$))) AS live,
-               least(1, 128 * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$))) AS ended)
+               least(1, 128 * 8192.0 / greatest(1, pg_relation_size($$cb_job_results$$), (
+                 SELECT sum(pg_relation_size(inhrelid)) FROM pg_inherits
+                 WHERE inhparent = $$cb_job_results$$::regclass))) AS ended)
       """;
 
   // REPEATABLE: the same pages each time, so that an estimate which is watched does not jump about.

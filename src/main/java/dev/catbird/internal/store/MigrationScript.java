@@ -27,7 +27,8 @@ public final class MigrationScript {
       """;
 
   /** The parts that only one storage mode has. */
-  private static final Map<String, Storage> ONLY_FOR = Map.of("unlogged", Storage.UNLOGGED);
+  private static final Map<String, Storage> ONLY_FOR =
+      Map.of("unlogged", Storage.UNLOGGED, "partitioned", Storage.PARTITIONED);
 
   /** Every version, oldest first. */
   public static final List<MigrationScript> ALL =
@@ -38,6 +39,7 @@ public final class MigrationScript {
               List.of(
                   "base",
                   "jobs",
+                  "partitioned",
                   "ordering",
                   "stream",
                   "workflows",

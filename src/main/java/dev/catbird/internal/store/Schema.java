@@ -21,6 +21,8 @@ public final class Schema {
   private final @Nullable Storage storage;
   private final Map<String, String> qualified = new ConcurrentHashMap<>();
 
+  private volatile boolean partitioned;
+
   public Schema(String name) {
     this(name, null);
   }
@@ -47,6 +49,15 @@ public final class Schema {
 
   public Storage storageToCreate() {
     return storage == null ? Storage.LOGGED : storage;
+  }
+
+  /** As the last check of the schema found it. One precedes every session. */
+  public boolean isPartitioned() {
+    return partitioned;
+  }
+
+  void found(Storage installed) {
+    partitioned = installed == Storage.PARTITIONED;
   }
 
   boolean accepts(Storage found) {

@@ -45,7 +45,7 @@ final class SchemaVersion {
           "Schema %s is at version %d and this library needs version %d. Run catbird.migrate()."
               .formatted(schema.quoted(), found, MigrationScript.latest()));
     }
-    storage(session);
+    schema.found(storage(session));
     verified = true;
   }
 

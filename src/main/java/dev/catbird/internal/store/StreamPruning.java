@@ -36,7 +36,7 @@ public final class StreamPruning {
           AND last_position <= (SELECT through FROM a)),
       keys AS (DELETE FROM cb_keys WHERE holder = ANY (ARRAY(SELECT id FROM old))),
       messages AS (
-        DELETE FROM cb_messages WHERE id = ANY (ARRAY(
+        DELETE FROM cb_messages WHERE topic IS NOT NULL AND id = ANY (ARRAY(
           SELECT id FROM old EXCEPT
           SELECT message_id FROM cb_message_uses WHERE message_id = ANY (ARRAY(SELECT id FROM old))))),
       runs AS (

@@ -48,7 +48,7 @@ public final class StreamReads {
         AND (? = '' OR topic ~ ?)""";
 
   private static final String BODIES =
-      "SELECT id, headers, payload FROM cb_messages WHERE id = ANY (?::bigint[])";
+      "SELECT id, headers, payload FROM cb_messages WHERE id = ANY (?::bigint[]) AND topic IS NOT NULL";
 
   private static final int WIDEST_WINDOW = 10_000;
 

@@ -39,7 +39,7 @@ public final class TopicIndex {
       ORDER BY last_position""";
 
   private static final String TOPICS =
-      "SELECT id, topic FROM cb_messages WHERE id = ANY (?::bigint[])";
+      "SELECT id, topic FROM cb_messages WHERE id = ANY (?::bigint[]) AND topic IS NOT NULL";
   private static final String COPY_ROWS =
       "COPY cb_positions (prefix, last_position, span, entries) FROM STDIN (FORMAT binary)";
   private static final String COPY_BLOCKS =

@@ -3,6 +3,7 @@ package dev.catbird.internal.upkeep;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.JobPruning;
+import dev.catbird.internal.store.Partitions;
 import dev.catbird.internal.store.StreamPruning;
 import dev.catbird.job.Queue;
 import java.time.Duration;
@@ -18,13 +19,13 @@ public final class Retention implements Step {
   private final List<Queue> queues;
   private final @Nullable Duration streamAge;
   private final long interval;
-  private JobPruning pass;
+  private @Nullable JobPruning pass;
+  private boolean declared;
 
   public Retention(Database database, List<Queue> queues, @Nullable Duration streamAge) {
     this.database = database;
     this.streamAge = streamAge;
     this.queues = queues;
-    this.pass = new JobPruning(queues);
     long shortest = streamAge == null ? SLOWEST : Math.min(SLOWEST, streamAge.toNanos());
     for (Queue queue : queues) {
       shortest = Math.min(shortest, queue.retention().toNanos());
@@ -53,6 +54,10 @@ public final class Retention implements Step {
 
   @Override
   public long run() {
+    boolean morePartitions = database.schema().isPartitioned() && turnPartitions();
+    if (pass == null) {
+      pass = newPass();
+    }
     if (!pass.isDone()) {
       pass.next(database);
     }
@@ -60,7 +65,21 @@ public final class Retention implements Step {
     if (moreMessages || !pass.isDone()) {
       return 0;
     }
-    pass = new JobPruning(queues);
-    return interval;
+    pass = null;
+    return morePartitions ? 0 : interval;
+  }
+
+  private boolean turnPartitions() {
+    if (!declared) {
+      database.perform(session -> Partitions.declare(session, queues));
+      declared = true;
+    }
+    return Partitions.turn(database);
+  }
+
+  private JobPruning newPass() {
+    return database.schema().isPartitioned()
+        ? new JobPruning(queues, database.run(session -> Partitions.completedAges(session, queues)))
+        : new JobPruning(queues);
   }
 }

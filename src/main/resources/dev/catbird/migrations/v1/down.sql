@@ -2,7 +2,12 @@
 
 -- What only some storage modes have.
 DROP FUNCTION IF EXISTS cb_restart_lost_stream, cb_skip_lost_ids, cb_fresh_start;
-DROP TABLE IF EXISTS cb_intact;
+DROP FUNCTION IF EXISTS cb_turn_parts, cb_sweep_payloads, cb_sweep_results, cb_begin_sweep,
+    cb_seal_part, cb_open_next_part, cb_part_keep, cb_truncate_swept_part, cb_lock_part,
+    cb_seen_by_all, cb_part_sample, cb_part_table, cb_find_messages;
+DROP TABLE IF EXISTS cb_intact, cb_retentions, cb_parts;
+DROP TYPE IF EXISTS cb_part_state;
+DROP SEQUENCE IF EXISTS cb_open_part_number;
 
 DROP VIEW cb_queue_overview, cb_job_overview;
 DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
@@ -32,5 +37,6 @@ DROP FUNCTION cb_next_ids, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_ti
     cb_now;
 DROP TABLE cb_workers, cb_keys, cb_messages, cb_version;
 DROP FUNCTION cb_next_id, cb_storage;
+DROP FUNCTION IF EXISTS cb_open_part;
 DROP SEQUENCE cb_ids;
 DROP TABLE IF EXISTS cb_migration_history;

@@ -24,8 +24,10 @@ CREATE FUNCTION cb_fresh_start() RETURNS bigint LANGUAGE sql
 AS $fn$ SELECT cb_micros(clock_timestamp()) - cb_micros('2025-01-01 00:00+00') $fn$;
 
 -- The sequence is logged, but a commit that wrote only unlogged rows does not wait for the log. So
--- a crash can take the sequence back behind ids that callers have seen.
-CREATE FUNCTION cb_skip_lost_ids() RETURNS void LANGUAGE plpgsql AS $fn$
+-- a crash can take the sequence back behind ids that callers have seen. With the owner's rights,
+-- since a role that may enqueue need not be one that may set a sequence.
+CREATE FUNCTION cb_skip_lost_ids() RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $fn$
 BEGIN
   BEGIN
     PERFORM pg_advisory_xact_lock($$cb_intact$$::regclass::oid::int, 0);
