@@ -80,10 +80,7 @@ final class StorageModes implements Measure {
   /** Asks the server's catalog, and not Catbird. */
   static void require(Schema schema, Storage mode) throws SQLException {
     String marked =
-        MARKED.formatted(
-            mode == Storage.UNLOGGED,
-            mode != Storage.UNLOGGED && mode != Storage.LOGGED,
-            schema.name());
+        MARKED.formatted(mode == Storage.UNLOGGED, mode == Storage.PARTITIONED, schema.name());
     if (!"t".equals(schema.server().query(marked))) {
       throw new IllegalStateException("The tables are not those of " + name(mode) + ".");
     }

@@ -20,8 +20,8 @@ final class Sustained implements Measure {
   private static final int MINUTE_MILLIS = Options.scaled(60_000);
   private static final int TRIAL_MILLIS = Options.scaled(10_000);
 
-  // Short, so that the first minute pays for removing jobs as the last does.
-  private static final int RETENTION_MILLIS = Options.scaled(5_000);
+  // Short, so that jobs are removed from the first minute on, yet long enough to turn partitions.
+  private static final int RETENTION_MILLIS = Options.scaled(20_000);
 
   private static final double TARGET = 2;
   private static final double TARGET_LAST_MINUTE = 0.9;
