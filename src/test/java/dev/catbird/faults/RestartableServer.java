@@ -31,6 +31,8 @@ final class RestartableServer {
             .setDataDirectory(directory)
             .setCleanDataDirectory(false)
             .setPort(port)
+            // Off in an embedded server, where a crash would then lose logged commits too.
+            .setServerConfig("synchronous_commit", "on")
             .setPGStartupWait(Wait.LIMIT)
             .start();
     port = server.getPort();

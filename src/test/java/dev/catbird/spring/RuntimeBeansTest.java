@@ -245,6 +245,13 @@ class RuntimeBeansTest extends SpringFixture {
         .run(context -> assertThat(context).hasSingleBean(Catbird.class));
   }
 
+  @Test
+  void schemaOfAnotherStorageModeIsRefused() {
+    catbird();
+    assertRefused(
+        application().withPropertyValues("catbird.storage=unlogged"), "UNLOGGED was asked for");
+  }
+
   static class OwnFromTheBuilder {
     @Bean
     Catbird own(Catbird.Builder builder) {
