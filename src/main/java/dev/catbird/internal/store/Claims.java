@@ -60,8 +60,13 @@ public final class Claims {
              CASE WHEN c.position IS NOT NULL THEN m.created_at END, c.workflow_id,
              c.expires_at, m.retries
       FROM claimed c FULL JOIN (
-        SELECT id, topic, key, created_at, retries, headers, payload FROM cb_messages
-        WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))) m ON m.id = c.message_id""";
+        SELECT id, topic, key, created_at, retries, headers, payload
+        FROM %s) m ON m.id = c.message_id""";
+
+  private static final String CLAIM_PLAIN =
+      CLAIM.formatted("cb_messages WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))");
+  private static final String CLAIM_PARTITIONED =
+      CLAIM.formatted("cb_find_messages(ARRAY(SELECT message_id FROM claimed))");
 
   // From the head of every lane. A lane is discovered from its far end, where entries are least
   // likely to be dead. The search stops at 256 lanes per queue that have something to do.
@@ -138,7 +143,7 @@ public final class Claims {
       Session session, Claimant claimant, long token, List<Place> lanes, Allowance limits) {
     List<ClaimedJob> jobs =
         session.list(
-            CLAIM,
+            session.schema().isPartitioned() ? CLAIM_PARTITIONED : CLAIM_PLAIN,
             row -> read(row, token),
             Columns.ints(lanes, Place::priority),
             Columns.longs(lanes, Place::dueAt),
