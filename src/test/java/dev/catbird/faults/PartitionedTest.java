@@ -147,6 +147,26 @@ class PartitionedTest {
     assertThat(catbird.jobContent(slow)).isPresent();
   }
 
+  /** A dump reads its tables as of its start, and its sequences as they are later. */
+  @Test
+  void restoreFromDumpThatSpannedTurnLosesNothing() {
+    Catbird catbird = db.catbird();
+    db.execute("SELECT setval('cb_open_part_number', 3)");
+    catbird.enqueue(PULLED.job("pulled"));
+    catbird.enqueue(WORK.job("restored"));
+
+    assertThat(
+            db.query(
+                String.class,
+                "SELECT payload #>> '{}' FROM cb_find_messages(ARRAY(SELECT id FROM cb_jobs))"))
+        .containsExactlyInAnyOrder("pulled", "restored");
+
+    start(catbird);
+    Wait.until(() -> seen.contains("restored"));
+    awaitFirstPartition("empty");
+    assertThat(db.queryLong("SELECT part::bigint FROM cb_parts WHERE state = 'open'")).isEqualTo(3);
+  }
+
   @Test
   void runtimeNeedNotOwnTheTables() throws Exception {
     String role = Sql.quote(db.schema());

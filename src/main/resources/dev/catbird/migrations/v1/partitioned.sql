@@ -68,7 +68,8 @@ BEGIN
       SELECT 0 AS part
       UNION ALL
       SELECT part FROM cb_parts, (SELECT min(id), max(id) FROM unnest(ids) AS id) wanted
-      WHERE part > 0 AND state <> 'empty' AND (last_id < wanted.min OR first_id > wanted.max) IS NOT TRUE) p,
+      WHERE part > 0 AND (part = (SELECT cb_open_part())
+        OR state <> 'empty' AND (last_id < wanted.min OR first_id > wanted.max) IS NOT TRUE)) p,
     LATERAL (SELECT * FROM cb_messages
              WHERE CASE WHEN topic IS NULL THEN part ELSE 0 END = p.part AND id = ANY (ids) OFFSET 0) m;
   END IF;
@@ -156,6 +157,17 @@ SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $fn$
 DECLARE
   p cb_parts;
 BEGIN
+  -- A dump reads the sequence later than the tables, so after a restore the two can disagree. Rows
+  -- go where the sequence says.
+  IF EXISTS (SELECT FROM cb_parts WHERE part = cb_open_part() AND state NOT IN ('next', 'open')) THEN
+    UPDATE cb_parts SET state = 'closed', closed_at = cb_now(), changed_by = pg_current_xact_id(),
+        keep = coalesce(cb_part_keep(part), interval '0')
+    WHERE state IN ('next', 'open');
+    UPDATE cb_parts SET state = 'open', opened_at = cb_now(), results_gone = false, first_id = NULL,
+        last_id = NULL
+    WHERE part = cb_open_part();
+    RETURN true;
+  END IF;
   PERFORM setval($$cb_open_part_number$$, part) FROM cb_parts WHERE state = 'next';
   IF FOUND THEN
     UPDATE cb_parts SET state = 'closed', closed_at = cb_now(), changed_by = pg_current_xact_id()
