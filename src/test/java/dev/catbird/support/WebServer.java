@@ -17,6 +17,7 @@ import java.util.logging.Logger;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.tomcat.util.modeler.Registry;
 
 /** A handler, mounted on a real server on a free port of the loopback interface. */
 public final class WebServer implements AutoCloseable {
@@ -62,6 +63,8 @@ public final class WebServer implements AutoCloseable {
       throws IOException, LifecycleException {
     TOMCAT_LOG.setLevel(Level.WARNING);
     LEAK_LOG.setLevel(Level.SEVERE);
+    // Tomcats that run side by side would register the same names with JMX.
+    Registry.disableRegistry();
     Tomcat tomcat = new Tomcat();
     Path base = Files.createDirectories(Path.of("target", "tomcat"));
     tomcat.setBaseDir(base.toAbsolutePath().toString());
