@@ -550,6 +550,8 @@
         <configuration>
           <useModulePath>false</useModulePath>
           <excludedGroups>${tests.excluded}</excludedGroups>
+          <!-- Tests are short, and the optimising compiler would take a core from them. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
     </plugins>
