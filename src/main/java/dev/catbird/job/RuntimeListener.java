@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * Hears what one runtime does. It is called on the runtime's own threads, so it must be quick and
  * thread-safe; what it throws is logged and changes nothing. An outcome is reported once it has
- * been committed.
+ * been committed, so a retry that is due at once can start before its cause is reported.
  */
 public interface RuntimeListener {
   /** A handler is about to be called, on this thread. */

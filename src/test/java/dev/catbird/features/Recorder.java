@@ -6,6 +6,7 @@ import dev.catbird.job.Job;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.support.Wait;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -48,8 +49,21 @@ final class Recorder implements RuntimeListener {
     events.add("error in " + part + ": " + error.getMessage());
   }
 
+  /** In order, but for this: a retry that is due at once can run before its cause is reported. */
   void awaitExactly(String... expected) {
-    Wait.untilAsserted(() -> assertThat(events).containsExactly(expected));
+    Wait.untilAsserted(() -> assertThat(withRetriesInPlace()).containsExactly(expected));
+  }
+
+  private List<String> withRetriesInPlace() {
+    List<String> ordered = new ArrayList<>();
+    for (String event : events) {
+      int next =
+          event.startsWith("retry ")
+              ? ordered.indexOf("started " + (Integer.parseInt(event.split(" ")[1]) + 1))
+              : -1;
+      ordered.add(next < 0 ? ordered.size() : next, event);
+    }
+    return ordered;
   }
 
   void awaitEvent(String expected) {
