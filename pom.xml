@@ -551,7 +551,7 @@
           <useModulePath>false</useModulePath>
           <excludedGroups>${tests.excluded}</excludedGroups>
           <!-- Tests are short, and the optimising compiler would take a core from them. -->
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
         </configuration>
       </plugin>
     </plugins>
