@@ -22,7 +22,6 @@ final class Intake implements Step {
   private final Database database;
   private final Outbox outbox;
   private final OutboxTable table;
-  private final QueueNames names;
   private final Audience audience;
   private final AtomicBoolean rung = new AtomicBoolean();
   private long rest;
@@ -34,7 +33,6 @@ final class Intake implements Step {
     this.database = database;
     this.outbox = outbox;
     this.table = table;
-    this.names = new QueueNames(table.name().toString());
     this.audience = audience;
   }
 
@@ -77,7 +75,7 @@ final class Intake implements Step {
           routed.set(i);
         }
       }
-      List<NewJob<String[][]>> jobs = route.jobs(names, wanted);
+      List<NewJob<String[][]>> jobs = route.jobs(table.queueNames(), wanted);
       catbird.on(session.connection()).enqueueAll(jobs);
     }
     return new Turn(events.size(), routed.cardinality());

@@ -44,7 +44,7 @@ final class OutboxSource implements Source {
 
   @Override
   public QueueNames names() {
-    return new QueueNames(table.name().toString());
+    return table.queueNames();
   }
 
   @Override

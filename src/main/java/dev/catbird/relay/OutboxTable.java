@@ -89,6 +89,10 @@ final class OutboxTable {
     return "catbird_outbox_" + lockKey(outbox);
   }
 
+  QueueNames queueNames() {
+    return new QueueNames(name.toString());
+  }
+
   TableName name() {
     return name;
   }

@@ -16,8 +16,6 @@ import dev.catbird.job.Queue;
 import dev.catbird.job.QueueStatus;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.stream.Subscription;
-import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -31,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * in order per aggregate. Any number of relays, in any number of processes, can serve one source.
  */
 public final class Relay implements AutoCloseable {
-  private static final String NOW = "SELECT cb_now()";
-
   private final Catbird catbird;
   private final Database database;
   private final Opener opener;
@@ -96,7 +92,7 @@ public final class Relay implements AutoCloseable {
     CatbirdRuntime.Builder plan = catbird.runtime().withListener(audience);
     listeners.forEach(plan::withListener);
     for (Route route : routes) {
-      Courier courier = new Courier(route, audience, this::now);
+      Courier courier = new Courier(route, audience, catbird::now);
       plan.handleBatch(route.jobType(source().names()), courier.batchSize(), courier);
     }
     source().prepare(routings(), plan);
@@ -195,12 +191,6 @@ public final class Relay implements AutoCloseable {
 
   private List<Routing> routings() {
     return routes.stream().map(Route::routing).toList();
-  }
-
-  private Instant now() {
-    return database
-        .run(session -> session.one(NOW, row -> row.getObject(1, OffsetDateTime.class)))
-        .toInstant();
   }
 
   /** Describes a relay. Each method changes this builder and returns it. */
