@@ -184,8 +184,7 @@ public final class JobPuller<T> implements Puller<T> {
     if (outcomes.stream().anyMatch(outcome -> outcome.kind() != Kind.COMPLETE)) {
       claims.state().forget();
     }
-    if (outcomes.stream()
-        .anyMatch(o -> o.claim().isInWorkflow() || !o.effects().jobs().isEmpty())) {
+    if (outcomes.stream().anyMatch(o -> o.claim().isInWorkflow() || o.effects().addsToWorkflow())) {
       Resolving.onTheSpot(installation, sessions);
     }
   }

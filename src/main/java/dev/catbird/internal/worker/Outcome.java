@@ -136,7 +136,7 @@ record Outcome(
           effects.jobs().stream().map(Batch.Entry::row).toList(),
           effects.writtenAt());
     }
-    if (claim().isInWorkflow() || !effects.jobs().isEmpty()) {
+    if (claim().isInWorkflow() || effects.addsToWorkflow()) {
       installation.wakeups().deliver(List.of(Hint.Other.WORKFLOWS));
     }
     installation.workflowWatch().ended(job.id());
