@@ -15,11 +15,12 @@ public final class JobPruning {
   private static final String OLD =
       """
       SELECT rule.n, old.*
-      FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
-          WITH ORDINALITY AS rule (queue, type, state, age, since, n),
+      FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
+          WITH ORDINALITY AS rule (queue, type, state, age, since, until, n),
       LATERAL (
         SELECT id, ended_at FROM %s AND queue = rule.queue
-          AND ended_at >= cb_time(rule.since) AND ended_at <= cb_now() - cb_interval(rule.age)
+          AND ended_at >= cb_time(rule.since)
+          AND ended_at <= least(cb_now() - cb_interval(rule.age), cb_time(nullif(rule.until, 0)))
         ORDER BY ended_at
         FOR UPDATE SKIP LOCKED) old
       LIMIT ?""";
@@ -56,7 +57,7 @@ public final class JobPruning {
 
   private final List<Rule> all = new ArrayList<>();
   private final List<Rule> rules = new ArrayList<>();
-  private final Map<String, Long> completedAges;
+  private final Map<String, Long> sparedFrom;
   private Kind kind = Kind.JOBS;
   private boolean typed;
 
@@ -64,9 +65,9 @@ public final class JobPruning {
     this(queues, Map.of());
   }
 
-  /** {@code completedAges} are in microseconds, by queue, and replace those of completed jobs. */
-  public JobPruning(Collection<Queue> queues, Map<String, Long> completedAges) {
-    this.completedAges = completedAges;
+  /** Jobs that completed after their queue's time in {@code sparedFrom} are left alone. */
+  public JobPruning(Collection<Queue> queues, Map<String, Long> sparedFrom) {
+    this.sparedFrom = sparedFrom;
     for (Queue queue : queues) {
       for (JobState state : JobState.values()) {
         Optional<Duration> age =
@@ -118,16 +119,15 @@ public final class JobPruning {
           .getOrDefault(type.getKey(), List.of())
           .forEach(
               rule ->
-                  rules.add(
-                      new Rule(rule.queue(), type.getValue(), rule.state(), ageOfJobs(rule), 0)));
+                  rules.add(new Rule(rule.queue(), type.getValue(), rule.state(), rule.age(), 0)));
     }
     typed = true;
   }
 
-  private long ageOfJobs(Rule rule) {
-    return rule.state() == JobState.COMPLETED
-        ? completedAges.getOrDefault(rule.queue(), rule.age())
-        : rule.age();
+  private long until(Rule rule) {
+    return kind == Kind.JOBS && rule.state() == JobState.COMPLETED
+        ? sparedFrom.getOrDefault(rule.queue(), 0L)
+        : 0;
   }
 
   private Removed remove(Session session) {
@@ -140,6 +140,7 @@ public final class JobPruning {
             Columns.texts(rules, rule -> rule.state().name()),
             Columns.longs(rules, Rule::age),
             Columns.longs(rules, Rule::since),
+            Columns.longs(rules, this::until),
             kind.batch);
     if (old.isEmpty()) {
       return new Removed(old, 0);

@@ -19,12 +19,12 @@ public final class Partitions {
   private static final String TURN = "SELECT cb_turn_parts()";
 
   // A partition that has not gone a minute after its time is left to deletion by the row.
-  private static final String AGES =
+  private static final String SPARED_FROM =
       """
-      SELECT queue, greatest(a.keep, (
-        SELECT cb_micros(cb_now()) - cb_micros(min(opened_at)) FROM cb_parts p
+      SELECT queue, cb_micros(least(cb_now() - cb_interval(a.keep), (
+        SELECT min(opened_at) FROM cb_parts p
         WHERE state >= 'closed' AND NOT results_gone AND p.keep <= cb_interval(a.keep) + interval '1 minute'
-          AND closed_at + cb_interval(a.keep) + interval '1 minute' > cb_now()))
+          AND closed_at + cb_interval(a.keep) + interval '1 minute' > cb_now())))
       FROM unnest(?::text[], ?::bigint[]) AS a (queue, keep)""";
 
   private Partitions() {}
@@ -48,13 +48,13 @@ public final class Partitions {
   }
 
   /**
-   * By queue, the age in microseconds from which completed jobs are deleted one by one: so high
-   * that those which will go with their partition are spared.
+   * By queue, the time in microseconds after which completed jobs are not deleted one by one, since
+   * they will go with their partition. A time, not an age: it must not move during a long pass.
    */
-  public static Map<String, Long> completedAges(Session session, List<Queue> queues) {
+  public static Map<String, Long> sparedFrom(Session session, List<Queue> queues) {
     return session
         .list(
-            AGES,
+            SPARED_FROM,
             row -> Map.entry(row.getString(1), row.getLong(2)),
             Columns.texts(queues, Queue::name),
             retentions(queues))

@@ -79,7 +79,7 @@ public final class Retention implements Step {
 
   private JobPruning newPass() {
     return database.schema().isPartitioned()
-        ? new JobPruning(queues, database.run(session -> Partitions.completedAges(session, queues)))
+        ? new JobPruning(queues, database.run(session -> Partitions.sparedFrom(session, queues)))
         : new JobPruning(queues);
   }
 }
