@@ -1,5 +1,6 @@
 package dev.catbird.bench;
 
+import dev.catbird.support.PoolMeter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

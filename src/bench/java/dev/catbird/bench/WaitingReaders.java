@@ -3,6 +3,7 @@ package dev.catbird.bench;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import dev.catbird.stream.NewMessage;
+import dev.catbird.support.PoolMeter;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.catbird.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.catbird.Catbird;
+import dev.catbird.support.PoolMeter;
 import dev.catbird.support.WebServer;
 import dev.catbird.wire.Renderer;
 import dev.catbird.wire.Wire;

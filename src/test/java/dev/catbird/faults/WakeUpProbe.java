@@ -11,7 +11,7 @@ import javax.sql.DataSource;
 
 /** Shows that a runtime hears wake-ups, by taking its polling away and giving it a job. */
 final class WakeUpProbe {
-  private static final String POLL = "WITH RECURSIVE lane";
+  private static final String POLL = "cb_survey";
 
   private final AtomicInteger refusedPolls = new AtomicInteger();
   private final DataSource dataSource;

@@ -9,6 +9,7 @@ import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.loop.Trouble;
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.stream.internal.Patterns;
@@ -21,10 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives positions and watches the stream's end, for as long as anything in this process follows it.
- * However many followers there are, this is the only query that runs while the stream is idle.
+ * However many followers there are, they share its one query.
  */
 public final class Sequencer {
   private static final long QUICKEST = MILLISECONDS.toNanos(5);
+
+  /** For this long after activity it looks again by itself, for messages that sent no hint. */
+  private static final long ALERT = MILLISECONDS.toNanos(500);
+
   private static final long PACE_PER_MESSAGE = MICROSECONDS.toNanos(250);
 
   /** With this many followers, one read of the new topics is cheaper than a read by each. */
@@ -80,6 +85,13 @@ public final class Sequencer {
     loop.wake();
   }
 
+  /** Makes a pass if the stream is not as the last one left it. */
+  public void seen(Hint.StreamEnd end) {
+    if (end.awaiting() || end.last() != last) {
+      loop.wake();
+    }
+  }
+
   public List<Trouble> troubles() {
     return supervisor.troubles();
   }
@@ -116,7 +128,8 @@ public final class Sequencer {
       lastActivity = System.nanoTime();
     }
     long patience = told.stream().mapToLong(Follower::patience).min().orElse(QUICKEST);
-    return Math.min(patience, Math.max(QUICKEST, System.nanoTime() - lastActivity));
+    long quiet = System.nanoTime() - lastActivity;
+    return quiet > ALERT ? patience : Math.min(patience, Math.max(QUICKEST, quiet));
   }
 
   private @Nullable Set<String> topicsBetween(long previous, long end) {

@@ -53,7 +53,8 @@ public final class Engine implements Wakeups.Subscriber {
     this.installation = installation;
     Listeners listeners = new Listeners(plan.listeners());
     this.supervisor = new Supervisor(listeners::error);
-    this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, this::hint);
+    this.workers =
+        new Workers(installation, plan.jobs(), supervisor, listeners, plan.scope(), this::hint);
 
     Database database = installation.database();
     Database upkeep = database.impatient(Duration.ofSeconds(60));

@@ -38,7 +38,8 @@ public final class ManualEngine implements AutoCloseable {
     Listeners listeners =
         new Listeners(Stream.concat(plan.listeners().stream(), Stream.of(observer)).toList());
     Supervisor supervisor = new Supervisor(listeners::error, clock);
-    this.workers = new Workers(installation, plan.jobs(), supervisor, listeners, this::hint);
+    this.workers =
+        new Workers(installation, plan.jobs(), supervisor, listeners, plan.scope(), this::hint);
     this.parts = Engine.parts(installation, plan, workers, supervisor, listeners);
     parts.forEach(Part::declare);
     List<Leaseholder> holders =

@@ -1,5 +1,6 @@
 package dev.catbird.internal.runtime;
 
+import dev.catbird.internal.store.Survey;
 import dev.catbird.internal.stream.Subscribed;
 import dev.catbird.internal.worker.Settings;
 import dev.catbird.job.RuntimeListener;
@@ -16,4 +17,10 @@ public record Plan(
     List<Schedule> schedules,
     List<RuntimeListener> listeners,
     @Nullable Duration streamRetention,
-    @Nullable DataSource directDataSource) {}
+    @Nullable DataSource directDataSource) {
+  Survey.Scope scope() {
+    return new Survey.Scope(
+        subscriptions.stream().map(each -> each.subscription().name()).toList(),
+        schedules.stream().map(Schedule::name).toList());
+  }
+}

@@ -31,7 +31,9 @@ import java.util.stream.IntStream;
  * A runtime's part in schedules: it enqueues each tick's job in the transaction that advances it.
  */
 public final class Ticker implements Part {
-  private static final Duration LONGEST_REST = Duration.ofSeconds(1);
+  /** The scout tells of a tick that comes sooner than was known. */
+  private static final Duration LONGEST_REST = Duration.ofHours(1);
+
   private static final long CONTENDED = TimeUnit.MILLISECONDS.toNanos(20);
   private static final int BATCH = 200;
 

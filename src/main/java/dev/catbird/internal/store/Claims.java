@@ -68,46 +68,6 @@ public final class Claims {
   private static final String CLAIM_PARTITIONED =
       CLAIM.formatted("cb_find_messages(ARRAY(SELECT message_id FROM claimed))");
 
-  // From the head of every lane. A lane is discovered from its far end, where entries are least
-  // likely to be dead. The search stops at 256 lanes per queue that have something to do.
-  private static final String SURVEY =
-      """
-      WITH RECURSIVE lane AS (
-        SELECT queue, 2147483648 AS priority, NULL::timestamptz AS due_at, NULL::bigint AS id,
-               NULL::smallint AS lost_claims, 0 AS found
-        FROM unnest(?::text[]) AS queue
-        UNION ALL
-        SELECT lane.queue, below.priority, head.due_at, head.id, head.lost_claims,
-               lane.found + (head.id IS NOT NULL)::int
-        FROM lane
-        CROSS JOIN LATERAL (
-          SELECT priority FROM cb_jobs
-          WHERE queue = lane.queue AND priority < lane.priority AND NOT blocked
-          ORDER BY priority DESC LIMIT 1) below
-        LEFT JOIN LATERAL (
-          SELECT due_at, id, lost_claims FROM cb_jobs
-          WHERE queue = lane.queue AND priority = below.priority AND NOT blocked
-            AND due_at <= cb_now() + cb_interval(?) AND token IS NULL AND type = ANY (?::text[])
-          ORDER BY due_at, id LIMIT 1) head ON true
-        WHERE lane.found < 256)
-      SELECT 'jobs', queue, priority::int, cb_micros(due_at), id, cb_micros(cb_now()), lost_claims
-      FROM lane WHERE id IS NOT NULL
-      UNION ALL
-      SELECT 'keys', queue, 0, 0, 0, 0, 0 FROM lane WHERE priority = 2147483648
-        AND (SELECT id FROM cb_key_hints WHERE queue = lane.queue ORDER BY id DESC LIMIT 1) > 0
-      UNION ALL
-      SELECT 'queue', name, paused::int, (coalesce(limits[1], limits[3]) IS NOT NULL)::int, 0, 0, 0
-      FROM cb_queues WHERE paused OR coalesce(limits[1], limits[3]) IS NOT NULL
-      UNION ALL
-      SELECT 'TIMERS', '', 0, 0, 0, 0, 0
-      WHERE least((SELECT min(due_at) FROM cb_timers), (SELECT min(expires_at) FROM cb_pulls)) <= cb_now()
-      UNION ALL
-      SELECT 'CANCELS', '', 0, 0, 0, 0, 0 WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0
-      UNION ALL
-      SELECT 'WORKFLOWS', '', 0, 0, 0, 0, 0
-      WHERE (SELECT max(id) FROM cb_news) > 0 OR (SELECT min(deadline) FROM cb_waits) <= cb_now()
-         OR (SELECT max(workflow_id) FROM cb_workflow_cancels) > 0""";
-
   /**
    * Who claims: a row of {@code cb_workers}, at an epoch, or 0 for a pull; and the types that it
    * can run.
@@ -127,9 +87,6 @@ public final class Claims {
       return new Allowance(allowed, atOnce, bytes, suspects, true);
     }
   }
-
-  /** Work that the survey found. For a lane, its first unclaimed job may be a suspect. */
-  public record Head(Hint hint, boolean suspect) {}
 
   private Claims() {}
 
@@ -163,17 +120,6 @@ public final class Claims {
     return jobs;
   }
 
-  /** The heads of all lanes with a job of these types due within the horizon, and other work. */
-  public static List<Head> survey(
-      Session session, Collection<String> queues, Collection<String> types, long horizonMicros) {
-    return session.list(
-        SURVEY,
-        Claims::head,
-        queues.toArray(String[]::new),
-        horizonMicros,
-        types.toArray(String[]::new));
-  }
-
   private static ClaimedJob read(ResultSet row, long token) throws SQLException {
     return new ClaimedJob(
         new Place(row.getInt(1), Micros.of(Columns.readTime(row, 2)), row.getLong(3)),
@@ -198,18 +144,5 @@ public final class Claims {
                 row.getString(15),
                 Columns.readTime(row, 17),
                 row.getInt(8)));
-  }
-
-  private static Head head(ResultSet row) throws SQLException {
-    String queue = row.getString(2);
-    Place place = new Place(row.getInt(3), row.getLong(4), row.getLong(5));
-    Hint hint =
-        switch (row.getString(1)) {
-          case "jobs" -> new Hint.Jobs(queue, place, Math.max(0, place.dueAt() - row.getLong(6)));
-          case "keys" -> new Hint.Keys(queue);
-          case "queue" -> new Hint.Restricted(queue, row.getInt(3) == 1, row.getInt(4) == 1);
-          default -> Hint.Other.valueOf(row.getString(1));
-        };
-    return new Head(hint, row.getInt(7) >= SUSPECT_AFTER);
   }
 }

@@ -11,6 +11,12 @@ public sealed interface Hint {
   /** A queue is paused, or its claims have to take turns. */
   record Restricted(String queue, boolean paused, boolean limited) implements Hint {}
 
+  /** The stream ends at {@code last}, and messages may await positions after that. */
+  record StreamEnd(long last, boolean awaiting) implements Hint {}
+
+  /** Where a subscription stands, and the live worker that holds it, or 0. */
+  record Cursor(String subscription, long position, long holder) implements Hint {}
+
   /** Work that belongs to no queue. */
   enum Other implements Hint {
     /** Messages await positions. */
@@ -19,7 +25,7 @@ public sealed interface Hint {
     CANCELS,
     /** Workflows have news. */
     WORKFLOWS,
-    /** A schedule has changed. */
+    /** A schedule has changed, or is about to tick. */
     SCHEDULES,
     /** A queue's pause or limits have changed. */
     QUEUES,

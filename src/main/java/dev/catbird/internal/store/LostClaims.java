@@ -68,21 +68,24 @@ public final class LostClaims {
 
   public static Sighting watch(Session session, long horizonMicros) {
     List<Expiring> workers = new ArrayList<>();
-    return session.one(
-        WATCH,
-        row -> {
-          if (row.getLong(4) != 0) {
-            workers.add(
-                new Expiring(
-                    row.getLong(4),
-                    row.getString(5),
-                    row.getBoolean(6),
-                    row.getLong(7),
-                    row.getLong(8)));
-          }
-          return new Sighting(row.getLong(1), row.getLong(2), row.getBoolean(3), workers);
-        },
-        horizonMicros);
+    // Bare: at any isolation it conflicts with nobody, as only Catbird writes that table.
+    return session
+        .bare()
+        .one(
+            WATCH,
+            row -> {
+              if (row.getLong(4) != 0) {
+                workers.add(
+                    new Expiring(
+                        row.getLong(4),
+                        row.getString(5),
+                        row.getBoolean(6),
+                        row.getLong(7),
+                        row.getLong(8)));
+              }
+              return new Sighting(row.getLong(1), row.getLong(2), row.getBoolean(3), workers);
+            },
+            horizonMicros);
   }
 
   /** Frees an expired worker's jobs, counting a lost claim for each, unless it has renewed. */

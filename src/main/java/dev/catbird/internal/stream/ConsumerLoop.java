@@ -15,6 +15,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.report.SafeLog;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Heartbeats;
+import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.internal.store.Subscriptions;
@@ -54,14 +55,18 @@ final class ConsumerLoop implements Leaseholder {
   private volatile @Nullable Call call;
   private volatile boolean stuck;
   private volatile long streamEnd;
+  private volatile @Nullable Sighting sighting;
 
   private @Nullable Hold hold;
   private long nextCheck;
+  private boolean checkNext = true;
   private long retryAt;
   private int batchSize;
 
   /** The cursor while it is ours. {@code scanned} runs ahead over messages that do not match. */
   private record Hold(Lease lease, long stored, long scanned, int failures) {}
+
+  private record Sighting(Hint.Cursor cursor, long at) {}
 
   ConsumerLoop(
       Installation installation,
@@ -108,11 +113,17 @@ final class ConsumerLoop implements Leaseholder {
     }
   }
 
+  void seen(Hint.Cursor cursor) {
+    if (cursor.subscription().equals(subscription.name())) {
+      sighting = new Sighting(cursor, supervisor.nanoTime());
+    }
+  }
+
   /** By hand: looks at the cursor and takes one step. Says whether that changed anything. */
   boolean turn(long last) {
     Hold before = hold;
     streamEnd = last;
-    nextCheck = supervisor.nanoTime();
+    checkNext = true;
     step();
     return !Objects.equals(before, hold);
   }
@@ -190,13 +201,17 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   private long step() {
-    if (supervisor.nanoTime() - nextCheck >= 0) {
+    Sighting seen = sighting;
+    if (seen != null && seen.at() + checkInterval - nextCheck > 0 && isAsKnown(seen.cursor())) {
+      nextCheck = seen.at() + checkInterval;
+    }
+    if (checkNext || supervisor.nanoTime() - nextCheck >= 0) {
       check();
     }
     Hold held = hold;
     long now = supervisor.nanoTime();
     if (held == null || held.lease().isLapsed() || held.scanned() >= streamEnd) {
-      return nextCheck - now;
+      return checkNext ? 0 : nextCheck - now;
     }
     if (retryAt - now > 0) {
       return Math.min(retryAt - now, nextCheck - now);
@@ -218,10 +233,23 @@ final class ConsumerLoop implements Leaseholder {
     return 0;
   }
 
+  /** Whether a check would have had nothing to do. The scout's look then stands for one. */
+  private boolean isAsKnown(Hint.Cursor cursor) {
+    Hold held = hold;
+    if (held == null) {
+      return cursor.holder() != 0 && cursor.holder() != lease.workerId();
+    }
+    return cursor.holder() == held.lease().workerId()
+        && cursor.position() == held.stored()
+        && held.scanned() == held.stored()
+        && held.failures() == 0;
+  }
+
   /** Takes the subscription if it is free, and notices if it was moved or lost. */
   private void check() {
     Hold before = hold;
     hold = null;
+    checkNext = true;
     Lease current = lease;
     Optional<Subscriptions.State> state =
         database.run(session -> Subscriptions.hold(session, subscription, current.workerId()));
@@ -229,6 +257,7 @@ final class ConsumerLoop implements Leaseholder {
       subscribe();
       return;
     }
+    checkNext = false;
     nextCheck = supervisor.nanoTime() + checkInterval;
     if (!state.get().held()) {
       return;
@@ -288,7 +317,7 @@ final class ConsumerLoop implements Leaseholder {
       listeners.tell(listener -> listener.onConsumed(subscription, scan.found().size(), took));
     } else if (error instanceof HoldLost) {
       hold = null;
-      nextCheck = supervisor.nanoTime();
+      checkNext = true;
     } else {
       // Smaller batches get the messages before a bad one through, and leave the cursor right at
       // it.
@@ -302,7 +331,7 @@ final class ConsumerLoop implements Leaseholder {
     retryAt = supervisor.nanoTime() + backoff.toNanos();
     // The acknowledgement may have committed all the same, so the cursor is read again.
     hold = new Hold(held.lease(), held.stored(), held.stored(), held.failures());
-    nextCheck = supervisor.nanoTime();
+    checkNext = true;
     SafeLog.withCause(LOG.atWarn(), error).log(
         "{} failed after position {}, and tries again in {} ms.",
         subscription,

@@ -5,6 +5,7 @@ import dev.catbird.internal.client.Sequencer;
 import dev.catbird.internal.lease.Leaseholder;
 import dev.catbird.internal.lease.Part;
 import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Hint;
@@ -13,13 +14,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A runtime's part in the stream: it keeps the sequencer going, and runs its subscriptions. */
 public final class Consumers implements Part, Sequencer.Follower {
-  private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(500);
-
   private final Sequencer sequencer;
   private final Reader reader;
   private final Listeners listeners;
@@ -64,6 +62,10 @@ public final class Consumers implements Part, Sequencer.Follower {
   public void hint(Hint hint) {
     if (hint == Hint.Other.STREAM) {
       sequencer.nudge();
+    } else if (hint instanceof Hint.StreamEnd end) {
+      sequencer.seen(end);
+    } else if (hint instanceof Hint.Cursor cursor) {
+      consumers.forEach(consumer -> consumer.seen(cursor));
     }
   }
 
@@ -114,9 +116,10 @@ public final class Consumers implements Part, Sequencer.Follower {
     consumers.forEach(consumer -> consumer.streamEndsAt(last));
   }
 
+  /** The scout watches the stream. */
   @Override
   public long patience() {
-    return PATIENCE;
+    return Step.UNTIL_WOKEN;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.catbird.internal.upkeep;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.JobPruning;
@@ -8,17 +10,25 @@ import dev.catbird.internal.store.StreamPruning;
 import dev.catbird.job.Queue;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Removes the old ended jobs of the queues that a runtime serves, and old messages if asked. */
 public final class Retention implements Step {
   private static final long QUICKEST = Duration.ofMillis(500).toNanos();
   private static final long SLOWEST = Duration.ofSeconds(5).toNanos();
+  private static final long SLOWEST_WHEN_QUIET = Duration.ofSeconds(30).toNanos();
 
   private final Database database;
   private final List<Queue> queues;
   private final @Nullable Duration streamAge;
   private final long interval;
+
+  /** After a pass that removed nothing. */
+  private final long quietInterval;
+
+  private long nextPass = System.nanoTime();
+  private boolean removed;
   private @Nullable JobPruning pass;
   private boolean declared;
 
@@ -26,12 +36,17 @@ public final class Retention implements Step {
     this.database = database;
     this.streamAge = streamAge;
     this.queues = queues;
-    long shortest = streamAge == null ? SLOWEST : Math.min(SLOWEST, streamAge.toNanos());
-    for (Queue queue : queues) {
-      shortest = Math.min(shortest, queue.retention().toNanos());
-      shortest = Math.min(shortest, queue.failedRetention().map(Duration::toNanos).orElse(SLOWEST));
-    }
-    this.interval = Math.max(QUICKEST, shortest);
+    long shortest =
+        Stream.concat(
+                Stream.ofNullable(streamAge),
+                queues.stream()
+                    .flatMap(
+                        q -> Stream.concat(Stream.of(q.retention()), q.failedRetention().stream())))
+            .mapToLong(NANOSECONDS::convert)
+            .min()
+            .orElse(Long.MAX_VALUE);
+    this.interval = Math.max(QUICKEST, Math.min(SLOWEST, shortest));
+    this.quietInterval = Math.max(interval, Math.min(SLOWEST_WHEN_QUIET, shortest / 10));
   }
 
   /** Removes everything that is past these queues' retention, and says how many jobs that was. */
@@ -55,18 +70,25 @@ public final class Retention implements Step {
   @Override
   public long run() {
     boolean morePartitions = database.schema().isPartitioned() && turnPartitions();
+    long rest = morePartitions ? 0 : interval;
     if (pass == null) {
+      if (nextPass - System.nanoTime() > 0) {
+        return rest;
+      }
       pass = newPass();
+      removed = false;
     }
     if (!pass.isDone()) {
-      pass.next(database);
+      removed |= pass.next(database) > 0;
     }
     boolean moreMessages = streamAge != null && StreamPruning.next(database, streamAge) > 0;
+    removed |= moreMessages;
     if (moreMessages || !pass.isDone()) {
       return 0;
     }
     pass = null;
-    return morePartitions ? 0 : interval;
+    nextPass = System.nanoTime() + (removed ? 0 : quietInterval - interval);
+    return rest;
   }
 
   private boolean turnPartitions() {

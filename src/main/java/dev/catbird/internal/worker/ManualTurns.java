@@ -2,12 +2,12 @@ package dev.catbird.internal.worker;
 
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.store.ClaimedJob;
-import dev.catbird.internal.store.Claims;
 import dev.catbird.internal.store.Claims.Allowance;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.LimitedClaims.Claimed;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Place;
+import dev.catbird.internal.store.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,7 +46,7 @@ final class ManualTurns {
   }
 
   List<Hint> survey() {
-    List<Hint> hints = scout.look(HORIZON_MICROS).stream().map(Claims.Head::hint).toList();
+    List<Hint> hints = scout.look(HORIZON_MICROS).stream().map(Survey.Finding::hint).toList();
     hints.forEach(onHint);
     return hints;
   }

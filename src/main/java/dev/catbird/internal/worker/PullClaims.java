@@ -20,6 +20,7 @@ import dev.catbird.internal.store.Place;
 import dev.catbird.internal.store.QueueSettings;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
+import dev.catbird.internal.store.Survey;
 import dev.catbird.internal.upkeep.Timekeeper;
 import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.JobType;
@@ -131,11 +132,7 @@ final class PullClaims<T> {
   }
 
   private List<Hint> survey() {
-    return sessions
-        .run(session -> Claims.survey(session, List.of(claimant.queue()), claimant.types(), 0))
-        .stream()
-        .map(Claims.Head::hint)
-        .toList();
+    return sessions.run(session -> Survey.ofQueue(session, claimant.queue(), claimant.types()));
   }
 
   /** A queue without limits may be known only by its name, and so takes none away. */

@@ -3,11 +3,11 @@ package dev.catbird.internal.worker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.catbird.internal.loop.Step;
-import dev.catbird.internal.store.Claims;
-import dev.catbird.internal.store.Claims.Head;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Session;
+import dev.catbird.internal.store.Survey;
+import dev.catbird.internal.store.Survey.Finding;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,8 @@ import java.util.function.Consumer;
 
 /**
  * The polling underneath the wake-ups: one statement looks at all of a runtime's queues from their
- * heads, and so finds late commits, delayed jobs and whatever no hint told of.
+ * heads, and so finds late commits, delayed jobs and whatever no hint told of. It also looks out
+ * for the other parts, which therefore need not poll.
  */
 final class Scout implements Step {
   private static final long QUICKEST = MILLISECONDS.toNanos(50);
@@ -29,11 +30,17 @@ final class Scout implements Step {
   private final Database database;
   private final Map<String, QueueWorker> workers;
   private final List<String> types;
+  private final Survey.Scope scope;
   private final Consumer<Hint> onHint;
   private long lastCost;
   private long cost;
 
-  Scout(Database database, Map<String, QueueWorker> workers, Consumer<Hint> onHint) {
+  Scout(
+      Database database,
+      Map<String, QueueWorker> workers,
+      Survey.Scope scope,
+      Consumer<Hint> onHint) {
+    this.scope = scope;
     this.onHint = onHint;
     this.database = database;
     this.workers = workers;
@@ -42,11 +49,11 @@ final class Scout implements Step {
 
   @Override
   public long run() {
-    for (Head head : look(HORIZON_MICROS)) {
-      if (head.suspect() && head.hint() instanceof Hint.Jobs jobs) {
+    for (Finding finding : look(HORIZON_MICROS)) {
+      if (finding.suspect() && finding.hint() instanceof Hint.Jobs jobs) {
         Objects.requireNonNull(workers.get(jobs.queue())).claims().suspectAt(jobs.from());
       }
-      onHint.accept(head.hint());
+      onHint.accept(finding.hint());
     }
     long idle = Long.MAX_VALUE;
     for (QueueWorker worker : workers.values()) {
@@ -59,12 +66,12 @@ final class Scout implements Step {
   }
 
   /** Surveys the queues, and tells their workers of pauses and limits. */
-  List<Head> look(long horizonMicros) {
-    List<Head> heads = database.run(session -> survey(session, horizonMicros));
+  List<Finding> look(long horizonMicros) {
+    List<Finding> findings = database.run(session -> survey(session, horizonMicros));
     Map<String, Hint.Restricted> restricted = new HashMap<>();
-    heads.forEach(
-        head -> {
-          if (head.hint() instanceof Hint.Restricted queue) {
+    findings.forEach(
+        finding -> {
+          if (finding.hint() instanceof Hint.Restricted queue) {
             restricted.put(queue.queue(), queue);
           }
         });
@@ -74,16 +81,16 @@ final class Scout implements Step {
               restricted.getOrDefault(name, new Hint.Restricted(name, false, false));
           worker.restrict(queue.paused(), queue.limited());
         });
-    return heads;
+    return findings;
   }
 
-  private List<Head> survey(Session session, long horizonMicros) {
+  private List<Finding> survey(Session session, long horizonMicros) {
     long started = System.nanoTime();
-    List<Head> heads = Claims.survey(session, workers.keySet(), types, horizonMicros);
+    List<Finding> findings = Survey.take(session, workers.keySet(), types, horizonMicros, scope);
     long took = System.nanoTime() - started;
     // The lesser of two, so that one hiccup does not slow the polling.
     cost = Math.min(took, lastCost);
     lastCost = took;
-    return heads;
+    return findings;
   }
 }

@@ -13,6 +13,7 @@ import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Settlement;
+import dev.catbird.internal.store.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -42,6 +43,7 @@ public final class Workers implements Part {
       Settings settings,
       Supervisor supervisor,
       Listeners listeners,
+      Survey.Scope scope,
       Consumer<Hint> onHint) {
     this.installation = installation;
     this.settings = settings;
@@ -65,7 +67,7 @@ public final class Workers implements Part {
     this.cancels = supervisor.loop("cancellations", this::cancel);
 
     workers.values().forEach(worker -> loops.add(worker.claims().loop()));
-    Scout polling = new Scout(upkeep, workers, onHint);
+    Scout polling = new Scout(upkeep, workers, scope, onHint);
     this.scout = supervisor.loop("scout", polling);
     this.turns = new ManualTurns(workers, shared, polling, onHint);
     loops.addAll(settler.loops());

@@ -134,3 +134,80 @@ RETURNS text LANGUAGE sql STABLE AS $fn$
               WHEN waits OR (blocked AND NOT parked) THEN 'WAITING'
               WHEN due_at > cb_now() THEN 'SCHEDULED' ELSE 'READY' END
 $fn$;
+
+-- What there is to do for some queues: a kind, a subject and some numbers for each finding. Jobs are
+-- sought from the head of every lane. A lane is discovered from its far end, where entries are
+-- least likely to be dead. The search stops at 256 lanes per queue that have something to do.
+CREATE FUNCTION cb_find_work(queues text[], types text[], horizon bigint)
+RETURNS TABLE (kind text, subject text, detail text) LANGUAGE plpgsql STABLE AS $fn$
+BEGIN
+  RETURN QUERY
+  WITH RECURSIVE lane AS (
+    SELECT queue, 2147483648 AS priority, NULL::timestamptz AS due_at, NULL::bigint AS id,
+           NULL::smallint AS lost_claims, 0 AS heads
+    FROM unnest(queues) AS queue
+    UNION ALL
+    SELECT lane.queue, below.priority, head.due_at, head.id, head.lost_claims,
+           lane.heads + (head.id IS NOT NULL)::int
+    FROM lane
+    CROSS JOIN LATERAL (
+      SELECT priority FROM cb_jobs
+      WHERE queue = lane.queue AND priority < lane.priority AND NOT blocked
+      ORDER BY priority DESC LIMIT 1) below
+    LEFT JOIN LATERAL (
+      SELECT due_at, id, lost_claims FROM cb_jobs
+      WHERE queue = lane.queue AND priority = below.priority AND NOT blocked
+        AND due_at <= cb_now() + cb_interval(horizon) AND token IS NULL AND type = ANY (types)
+      ORDER BY due_at, id LIMIT 1) head ON true
+    WHERE lane.heads < 256)
+  SELECT 'jobs', queue,
+         concat_ws(' ', priority, cb_micros(due_at), id, cb_micros(cb_now()), lost_claims)
+  FROM lane WHERE id IS NOT NULL
+  UNION ALL
+  SELECT 'keys', queue, '' FROM lane WHERE priority = 2147483648
+    AND (SELECT id FROM cb_key_hints WHERE queue = lane.queue ORDER BY id DESC LIMIT 1) > 0
+  UNION ALL
+  SELECT 'queue', name, concat_ws(' ', paused::int, (coalesce(limits[1], limits[3]) IS NOT NULL)::int)
+  FROM cb_queues WHERE paused OR coalesce(limits[1], limits[3]) IS NOT NULL
+  UNION ALL
+  SELECT 'TIMERS', '', ''
+  WHERE least((SELECT min(due_at) FROM cb_timers), (SELECT min(expires_at) FROM cb_pulls)) <= cb_now()
+  UNION ALL
+  SELECT 'CANCELS', '', '' WHERE (SELECT max(job_id) FROM cb_cancel_requests) > 0
+  UNION ALL
+  SELECT 'WORKFLOWS', '', ''
+  WHERE (SELECT max(id) FROM cb_news) > 0 OR (SELECT min(deadline) FROM cb_waits) <= cb_now()
+     OR (SELECT max(workflow_id) FROM cb_workflow_cancels) > 0;
+END $fn$;
+
+-- All that a runtime polls for. A procedure, so that a lone statement can choose its isolation:
+-- under a pool's SERIALIZABLE these reads would make the application's transactions fail.
+CREATE PROCEDURE cb_survey(
+    queues text[], types text[], horizon bigint, subscriptions text[], schedules text[],
+    OUT kinds text[], OUT subjects text[], OUT details text[])
+LANGUAGE plpgsql AS $fn$
+BEGIN
+  COMMIT;
+  SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+  PERFORM set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+          set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
+          set_config('lock_timeout', '250', true);
+
+  SELECT array_agg(kind), array_agg(subject), array_agg(detail)
+  INTO kinds, subjects, details
+  FROM (
+    SELECT * FROM cb_find_work(queues, types, horizon)
+    UNION ALL
+    SELECT 'stream', '',
+           concat_ws(' ', coalesce(last, 0), (last IS NULL OR EXISTS (SELECT FROM cb_awaiting()))::int)
+    FROM (SELECT max(last_position) AS last FROM cb_runs) runs
+    UNION ALL
+    SELECT 'cursor', name,
+           concat_ws(' ', position, coalesce((SELECT id FROM cb_workers WHERE id = holder AND NOT lapsed), 0))
+    FROM cb_cursors WHERE name = ANY (subscriptions)
+    UNION ALL
+    SELECT 'SCHEDULES', '', ''
+    WHERE EXISTS (SELECT FROM cb_schedules
+                  WHERE NOT paused AND next_at <= cb_now() + interval '1 second'
+                    AND (NOT declared OR (name = ANY (schedules)) IS TRUE))) finding;
+END $fn$;

@@ -1,4 +1,4 @@
-package dev.catbird.bench;
+package dev.catbird.support;
 
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -14,25 +14,25 @@ import javax.sql.DataSource;
 import org.postgresql.core.Parser;
 
 /** Counts the connections that are taken from a pool, and the statements that run on them. */
-final class PoolMeter {
+public final class PoolMeter {
   private final AtomicInteger borrowed = new AtomicInteger();
   private final AtomicInteger mostBorrowed = new AtomicInteger();
   private final Map<String, AtomicInteger> sent = new ConcurrentHashMap<>();
 
-  DataSource around(DataSource pool) {
+  public DataSource around(DataSource pool) {
     return (DataSource) metered(DataSource.class, pool, "");
   }
 
-  int mostConnectionsAtOnce() {
+  public int mostConnectionsAtOnce() {
     return mostBorrowed.get();
   }
 
-  int roundTrips() {
+  public int roundTrips() {
     return sent.values().stream().mapToInt(AtomicInteger::get).sum();
   }
 
   /** Counts each of the statements that share a round trip, as the driver splits them. */
-  int statements() throws SQLException {
+  public int statements() throws SQLException {
     int statements = 0;
     for (Map.Entry<String, AtomicInteger> sql : sent.entrySet()) {
       int parts = Parser.parseJdbcSql(sql.getKey(), true, true, true, false, false).size();
