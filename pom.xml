@@ -113,11 +113,12 @@
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-jsr310</artifactId>
     </dependency>
-    <!-- flyway-core comes with this, one level deeper, so that an application's own version wins. -->
+    <!-- Travels inside our jar, off the application's class path: see PrivateFlyway. -->
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-database-postgresql</artifactId>
       <version>${flyway.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.cronutils</groupId>
@@ -454,6 +455,24 @@
               <sources>
                 <source>examples</source>
               </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <id>private-flyway</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>org.flywaydb</includeGroupIds>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/catbird</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -6,7 +6,6 @@ module dev.catbird {
   requires com.fasterxml.jackson.datatype.jdk8;
   requires com.fasterxml.jackson.datatype.jsr310;
   requires com.cronutils;
-  requires flyway.core;
   requires java.management;
   requires java.naming;
   requires java.net.http;
@@ -17,6 +16,7 @@ module dev.catbird {
   requires static ch.qos.logback.core;
   requires static com.auth0.jwt;
   requires static com.zaxxer.hikari;
+  requires static flyway.core;
   requires static gg.jte.runtime;
   requires static info.picocli;
   requires static io.opentelemetry.api;

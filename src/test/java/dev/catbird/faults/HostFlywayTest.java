@@ -10,9 +10,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -97,15 +98,14 @@ class HostFlywayTest {
 
   @Tag("system")
   @Test
-  void flywayJarsOfDifferentVersionsAreNamedAsTheCause() throws Exception {
+  void applicationWithOnlyFlywaysCoreNeedsNoModuleForCatbird() throws Exception {
     Map<String, String> environment = Map.of("CLASSPATH", classPathWith("flyway-core", "11.7.2"));
 
     ChildJvm application =
         db.closeLater(ChildJvm.start(environment, OnlyCatbird.class, db.schema()));
 
-    assertThat(application.awaitExit()).isOne();
-    assertThat(application.lines())
-        .anyMatch(line -> line.contains("the version of your flyway-core"));
+    assertThat(application.awaitExit()).as(String.join("\n", application.lines())).isZero();
+    assertThat(db.query(String.class, "SELECT version FROM cb_migration_history")).contains("1");
   }
 
   public static final class OnlyCatbird {
@@ -124,7 +124,7 @@ class HostFlywayTest {
             .formatted(schema));
   }
 
-  /** As Maven would have it: the application's jars, and those of ours that they do not replace. */
+  /** The application's Flyway alone: PlainProjectIT shows that Catbird brings none along. */
   private String classPathWith(String artifact, String version) throws Exception {
     Files.writeString(directory.resolve("pom.xml"), POM.formatted(artifact, version));
     Process maven =
@@ -135,21 +135,11 @@ class HostFlywayTest {
     String output = new String(maven.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     assertThat(maven.waitFor()).as(output).isZero();
 
-    Map<Path, String> byArtifact = new LinkedHashMap<>();
-    for (String jar : System.getProperty("java.class.path").split(File.pathSeparator)) {
-      byArtifact.put(artifactOf(jar), jar);
-    }
-    for (String jar : Files.readString(directory.resolve("jars")).split(File.pathSeparator)) {
-      byArtifact.merge(artifactOf(jar), jar, (ours, its) -> its.contains("flywaydb") ? its : ours);
-    }
-    if (version.startsWith("9.")) {
-      // The exclusion that the README asks for: no version of this module links with Flyway 9.
-      byArtifact.values().removeIf(jar -> jar.contains("flyway-database-"));
-    }
-    return String.join(File.pathSeparator, byArtifact.values());
-  }
-
-  private static Path artifactOf(String entry) {
-    return entry.endsWith(".jar") ? Path.of(entry).getParent().getParent() : Path.of(entry);
+    Stream<String> ours =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator));
+    return Stream.concat(
+            ours.filter(jar -> !jar.contains("flywaydb")),
+            Stream.of(Files.readString(directory.resolve("jars"))))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 }

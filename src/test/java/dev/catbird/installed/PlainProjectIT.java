@@ -32,7 +32,7 @@ class PlainProjectIT extends DatabaseFixture {
         .allMatch(
             jar ->
                 jar.matches(
-                    "(catbird|postgresql|checker-qual|jackson-(core|databind|annotations|datatype)|flyway|cron-utils|slf4j-api|jspecify)-.*"));
+                    "(catbird|postgresql|checker-qual|jackson-(core|databind|annotations|datatype)|cron-utils|slf4j-api|jspecify)-.*"));
   }
 
   @Test

@@ -1,13 +1,13 @@
 package dev.catbird.internal.store;
 
-import dev.catbird.error.SchemaException;
-import dev.catbird.job.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationVersion;
 import org.flywaydb.core.api.ResourceProvider;
 import org.flywaydb.core.api.migration.Context;
@@ -17,57 +17,47 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
- * Has Flyway apply our scripts inside the migrator's transaction. It is handed the scripts and
- * scans nothing, so it never meets the application's own migrations or callbacks.
+ * Has Flyway apply our scripts. It is handed them and scans nothing, so it never meets the
+ * application's own migrations or callbacks. {@link PrivateFlyway} loads this class beside Flyway,
+ * so it can use no other class of ours.
  */
 final class FlywayRun {
-  private static final String SEARCH_PATH = "SELECT current_setting('search_path')";
-  private static final String RESTORE_SEARCH_PATH = "SELECT set_config('search_path', ?, false)";
-
   private FlywayRun() {}
 
-  static void migrate(Session session, int installedVersion, Storage storage) {
-    Schema schema = session.schema();
-    String searchPath = session.one(SEARCH_PATH, row -> row.getString(1));
-    try {
-      Flyway.configure(FlywayRun.class.getClassLoader())
-          .dataSource(new OneConnection(GuardedConnection.of(session.connection(), call -> {})))
-          .schemas(schema.name())
-          .createSchemas(false)
-          .table(Migrator.HISTORY)
-          .baselineOnMigrate(true)
-          .baselineVersion(Integer.toString(installedVersion))
-          .resourceProvider(new NoResources())
-          .javaMigrationClassProvider(List::of)
-          .skipDefaultCallbacks(true)
-          .javaMigrations(
-              MigrationScript.ALL.stream()
-                  .map(script -> new Step(script, schema, storage))
-                  .toArray(JavaMigration[]::new))
-          .load()
-          .migrate();
-    } catch (FlywayException e) {
-      throw new SchemaException(
-          "Schema " + schema.quoted() + " could not be migrated: " + e.getMessage(), e);
-    } catch (LinkageError e) {
-      throw new SchemaException(
-          "Flyway's jars do not fit together. Declare org.flywaydb:flyway-database-postgresql at the"
-              + " version of your flyway-core or, with Flyway 9 or older, exclude it from Catbird.",
-          e);
-    }
-    session.execute(RESTORE_SEARCH_PATH, searchPath);
+  /** Takes each version's description and SQL, from version 1 on. */
+  static void migrate(
+      Connection connection,
+      String schema,
+      String history,
+      int installedVersion,
+      List<Map.Entry<String, String>> scripts) {
+    Flyway.configure(FlywayRun.class.getClassLoader())
+        .dataSource(new OneConnection(connection))
+        .schemas(schema)
+        .createSchemas(false)
+        .table(history)
+        .baselineOnMigrate(true)
+        .baselineVersion(Integer.toString(installedVersion))
+        .resourceProvider(new NoResources())
+        .javaMigrationClassProvider(List::of)
+        .skipDefaultCallbacks(true)
+        .javaMigrations(
+            IntStream.range(0, scripts.size())
+                .mapToObj(i -> new Step(i + 1, scripts.get(i).getKey(), scripts.get(i).getValue()))
+                .toArray(JavaMigration[]::new))
+        .load()
+        .migrate();
   }
 
-  private record Step(MigrationScript script, Schema schema, Storage storage)
-      implements JavaMigration {
+  private record Step(int version, String description, String sql) implements JavaMigration {
     @Override
     public MigrationVersion getVersion() {
-      return MigrationVersion.fromVersion(Integer.toString(script.version()));
+      return MigrationVersion.fromVersion(Integer.toString(version));
     }
 
     @Override
     public String getDescription() {
-      return script.description();
+      return description;
     }
 
     @Override
@@ -82,7 +72,10 @@ final class FlywayRun {
 
     @Override
     public void migrate(Context context) throws SQLException {
-      Migrator.execute(context.getConnection(), script.up(schema, storage));
+      try (Statement statement = context.getConnection().createStatement()) {
+        statement.setEscapeProcessing(false);
+        statement.execute(sql);
+      }
     }
   }
 

@@ -3,9 +3,12 @@ package dev.catbird.internal.store;
 import dev.catbird.error.SchemaException;
 import dev.catbird.internal.store.Session.Frame;
 import dev.catbird.job.Storage;
+import java.lang.reflect.InvocationTargetException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
 import java.util.function.ObjIntConsumer;
 
 /**
@@ -13,12 +16,23 @@ import java.util.function.ObjIntConsumer;
  * it is all or nothing, and safe from many processes at once and behind a transaction pooler.
  */
 public final class Migrator {
-  static final String HISTORY = "cb_migration_history";
+  private static final String HISTORY = "cb_migration_history";
 
   private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
   private static final String LOCK =
       "SELECT pg_advisory_xact_lock(hashtextextended('catbird migration ' || ?, 0))";
   private static final String SERVER_VERSION = "SELECT current_setting('server_version_num')::int";
+  private static final String SEARCH_PATH = "SELECT current_setting('search_path')";
+  private static final String RESTORE_SEARCH_PATH = "SELECT set_config('search_path', ?, false)";
+
+  // The application's timeouts are sized for its requests. A migration waits for another's, and its
+  // transaction is idle while Flyway loads. PostgreSQL has the last of these from version 17.
+  private static final String TAKE_TIME =
+      """
+      SELECT set_config(name, limits.value, true) FROM pg_settings JOIN (VALUES
+          ('statement_timeout', '0'), ('lock_timeout', '0'),
+          ('idle_in_transaction_session_timeout', '5min'), ('transaction_timeout', '0'))
+        AS limits (name, value) USING (name)""";
 
   // Reading a catalog takes in the changes that were committed while we waited for the lock, which
   // an advisory lock alone does not.
@@ -40,7 +54,7 @@ public final class Migrator {
           if (found < MigrationScript.latest()) {
             UserSchema.guard(session);
             runScript(session.connection(), MigrationScript.createSchema(database.schema()));
-            FlywayRun.migrate(session, found, storage);
+            runFlyway(session, found, storage);
           }
         });
   }
@@ -71,6 +85,7 @@ public final class Migrator {
           connection -> {
             Session session = new Session(connection, database.schema(), Frame.NONE);
             session.execute(READ_COMMITTED);
+            session.execute(TAKE_TIME);
             requirePostgres14(session);
             session.execute(LOCK, database.schema().name());
             session.execute(REFRESH_CATALOGS);
@@ -90,6 +105,24 @@ public final class Migrator {
     if (major < 14) {
       throw new SchemaException("Catbird needs PostgreSQL 14 or later, and this is " + major + ".");
     }
+  }
+
+  private static void runFlyway(Session session, int installedVersion, Storage storage) {
+    Schema schema = session.schema();
+    String searchPath = session.one(SEARCH_PATH, row -> row.getString(1));
+    List<Map.Entry<String, String>> scripts =
+        MigrationScript.ALL.stream()
+            .map(script -> Map.entry(script.description(), script.up(schema, storage)))
+            .toList();
+    Connection inOurTransaction = GuardedConnection.of(session.connection(), call -> {});
+    try {
+      PrivateFlyway.migrate(inOurTransaction, schema.name(), HISTORY, installedVersion, scripts);
+    } catch (InvocationTargetException e) {
+      Throwable cause = e.getTargetException();
+      throw new SchemaException(
+          "Schema " + schema.quoted() + " could not be migrated: " + cause.getMessage(), cause);
+    }
+    session.execute(RESTORE_SEARCH_PATH, searchPath);
   }
 
   private void runScript(Connection connection, String script) {
