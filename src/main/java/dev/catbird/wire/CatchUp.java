@@ -48,6 +48,15 @@ final class CatchUp implements AutoCloseable {
         thread);
   }
 
+  /** The stream has gone back, so what was known of its bounds is wrong. */
+  void forgetBounds() {
+    thread.execute(
+        () -> {
+          prunedThrough = 0;
+          last = 0;
+        });
+  }
+
   @Override
   public void close() {
     thread.shutdownNow();
@@ -64,6 +73,9 @@ final class CatchUp implements AutoCloseable {
       return page;
     } catch (Gap gap) {
       throw gap;
+    } catch (IllegalArgumentException e) {
+      // The stream has gone back, and the tail has yet to find out.
+      throw Gap.beyondEnd(after);
     } catch (RuntimeException e) {
       failure = e;
       failedAt = System.nanoTime();

@@ -81,7 +81,8 @@ final class Client {
 
   private void read() {
     if (stream.isOpen()) {
-      shared.feed().read(position, grant).whenCompleteAsync(this::receive, shared.threads());
+      whileOpen(shared.feed().read(position, grant))
+          .whenCompleteAsync(this::receive, shared.threads());
     }
   }
 
@@ -121,12 +122,16 @@ final class Client {
   }
 
   private void awaitMore(long after) {
-    CompletableFuture<?> more = shared.feed().more(after);
-    waiting = more;
-    more.thenRun(this::readSoon);
+    whileOpen(shared.feed().more(after)).thenRun(this::readSoon);
+  }
+
+  /** Has the stream's closing cancel a wait. */
+  private <T> CompletableFuture<T> whileOpen(CompletableFuture<T> wait) {
+    waiting = wait;
     if (!stream.isOpen()) {
       stopWaiting();
     }
+    return wait;
   }
 
   private void stopWaiting() {

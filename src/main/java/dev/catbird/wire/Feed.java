@@ -14,23 +14,29 @@ final class Feed implements AutoCloseable {
   private final CatchUp catchUp;
 
   Feed(Catbird catbird, String[] patterns, Outage outage) {
-    this.tail = new Tail(catbird, patterns, window, outage);
     this.catchUp = new CatchUp(catbird, patterns, window, outage);
+    this.tail = new Tail(catbird, patterns, window, outage, catchUp::forgetBounds);
   }
 
   /**
    * What a grant allows after a position, or after now if there is none. The page's position has
    * moved unless there is nothing more yet. It fails with a {@link Gap} rather than skip anything.
+   * Cancel it to stop waiting.
    */
+  @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
   CompletableFuture<Page> read(OptionalLong position, Grant grant) {
-    return tail.head()
-        .thenCompose(
+    CompletableFuture<Long> known = tail.head();
+    CompletableFuture<Page> page =
+        known.thenCompose(
             head -> {
               long after = position.orElse(head);
               return atHand(after, grant, head)
                   .map(CompletableFuture::completedFuture)
                   .orElseGet(() -> catchUp.read(after, grant, head));
             });
+    // A future's cancellation does not reach the one that it depends on.
+    page.whenComplete((result, error) -> known.cancel(false));
+    return page;
   }
 
   /** As {@link #read}, if that needs no query. */

@@ -11,6 +11,7 @@ import dev.catbird.stream.Page;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 
 /** Answers polls, each at once with what there is. */
@@ -64,13 +65,22 @@ final class Polls {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     OptionalLong after = position;
     while (true) {
-      Page page = feed.read(after, grant).get(PATIENCE.toNanos(), NANOSECONDS);
+      Page page = await(feed.read(after, grant));
       if (!page.messages().isEmpty()
           || page.position() == page.after()
           || System.nanoTime() - deadline > 0) {
         return page;
       }
       after = OptionalLong.of(page.position());
+    }
+  }
+
+  private static Page await(Future<Page> read)
+      throws ExecutionException, InterruptedException, TimeoutException {
+    try {
+      return read.get(PATIENCE.toNanos(), NANOSECONDS);
+    } finally {
+      read.cancel(false);
     }
   }
 

@@ -25,6 +25,7 @@ final class Tail implements AutoCloseable {
   private final String[] patterns;
   private final Window window;
   private final Outage outage;
+  private final Runnable onRewind;
   private final ScheduledExecutorService thread = Threads.pool("tail", 1);
 
   /** Each with the position that it waits to see passed. */
@@ -34,11 +35,12 @@ final class Tail implements AutoCloseable {
   private long lastAsked;
   private boolean running;
 
-  Tail(Catbird catbird, String[] patterns, Window window, Outage outage) {
+  Tail(Catbird catbird, String[] patterns, Window window, Outage outage, Runnable onRewind) {
     this.catbird = catbird;
     this.patterns = patterns;
     this.window = window;
     this.outage = outage;
+    this.onRewind = onRewind;
   }
 
   /** The position up to which the stream has been followed. */
@@ -95,16 +97,22 @@ final class Tail implements AutoCloseable {
     } catch (PositionExpiredException e) {
       // The window has a hole here, so each client finds out whether it has missed anything.
       return e.oldestPosition() - 1;
+    } catch (IllegalArgumentException e) {
+      // The database was restored to before the head, and will give those positions again.
+      window.clear();
+      onRewind.run();
+      return catbird.lastPosition();
     }
   }
 
   private void moveTo(long position) {
     List<CompletableFuture<Long>> passed = new ArrayList<>();
     synchronized (this) {
+      boolean rewound = position < head;
       head = position;
       waiters.forEach(
           (waiter, awaited) -> {
-            if (awaited < position) {
+            if (rewound || awaited < position) {
               passed.add(waiter);
             }
           });

@@ -123,4 +123,29 @@ class ReadTest extends StreamFixture {
                 "SELECT position FROM " + view + " WHERE position > 1 AND run_end > 1"))
         .containsExactly(2L, 3L);
   }
+
+  @Test
+  void aPositionPastTheEndIsRefusedSinceMessagesUpToItWouldBeSkipped() throws SQLException {
+    publish(1, 2);
+    Connection tx = db.begin();
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> catbird().readAfter(3, 1))
+        .withMessageContaining("Position 3 lies beyond the end of the stream, at 2");
+    assertThatIllegalArgumentException().isThrownBy(() -> catbird().readAfter(3, 1, Wait.LIMIT));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> catbird().on(tx).readAfter(Long.MAX_VALUE, 1, "a.#"));
+  }
+
+  @Test
+  void aPositionThatIsNewerThanTheCallersSnapshotIsNotPastTheEnd() throws SQLException {
+    catbird();
+    Connection tx = db.begin();
+    tx.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    Sql.execute(tx, "SELECT 1");
+    publish(1, 2);
+
+    assertThat(catbird().on(tx).readAfter(catbird().lastPosition(), 1))
+        .isEqualTo(new Page(2, List.of(), 2));
+  }
 }

@@ -6,6 +6,9 @@ import java.time.Instant;
 public final class Positions {
   private static final String SEQUENCE = "SELECT last, given, more, unindexed FROM cb_sequence()";
   private static final String LAST = "SELECT max(last_position) FROM cb_runs";
+  private static final String MAY_LAG =
+      "SELECT current_setting('transaction_isolation') <> 'read committed' OR pg_is_in_recovery()";
+
   private static final String PRUNED_THROUGH = "SELECT pruned_through FROM cb_stream WHERE id";
 
   // Positions are in the order of commits, so the first message published at or after a time is in
@@ -46,6 +49,11 @@ public final class Positions {
 
   public static long last(Session session) {
     return session.longs(LAST).get(0);
+  }
+
+  /** Whether positions may have been given that this session cannot see yet. */
+  public static boolean mayLag(Session session) {
+    return session.one(MAY_LAG, row -> row.getBoolean(1));
   }
 
   public static long prunedThrough(Session session) {

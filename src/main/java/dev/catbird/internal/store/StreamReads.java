@@ -58,8 +58,12 @@ public final class StreamReads {
   /** A message. Its body is null if bodies were not asked for. */
   public record Found(Envelope envelope, @Nullable Body body) {}
 
-  /** Matching messages, the position to go on from, and whether that is the stream's end. */
-  public record Scan(List<Found> found, long position, boolean atEnd) {}
+  /** Matching messages, the position to go on from, and the stream's last position. */
+  public record Scan(List<Found> found, long position, long last) {
+    public boolean atEnd() {
+      return position >= last;
+    }
+  }
 
   private StreamReads() {}
 
@@ -79,7 +83,7 @@ public final class StreamReads {
       boolean enough =
           found.size() == limit || bytes <= 0 || (!found.isEmpty() && window == WIDEST_WINDOW);
       if (enough || scan.atEnd()) {
-        return new Scan(found, position, scan.atEnd());
+        return new Scan(found, position, scan.last());
       }
     }
   }
@@ -135,7 +139,7 @@ public final class StreamReads {
       if (seen == candidates && candidates < window && found.size() < limit) {
         position = Math.max(after, last);
       }
-      return new Scan(bodies ? withBodies(session, found) : found, position, position >= last);
+      return new Scan(bodies ? withBodies(session, found) : found, position, last);
     }
 
     private List<Found> withBodies(Session session, List<Found> found) {

@@ -66,9 +66,7 @@ public record NamedCursor(Reader reader, String name, Patterns patterns) impleme
   private static long onStream(Session session, long position) {
     long last = Positions.last(session);
     if (position > last) {
-      throw new IllegalArgumentException(
-          "Position %d lies beyond the end of the stream, at %d. Messages up to it would be skipped."
-              .formatted(position, last));
+      throw Reader.beyondEnd(position, last);
     }
     return position;
   }

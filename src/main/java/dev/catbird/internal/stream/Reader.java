@@ -42,7 +42,16 @@ public record Reader(Installation installation, Sessions sessions) {
 
   Page scan(long after, int limit, Patterns patterns) {
     StreamReads.Scan scan = StreamReads.read(sessions, after, limit, patterns, true);
+    if (after > scan.last() && !sessions.run(Positions::mayLag)) {
+      throw beyondEnd(after, scan.last());
+    }
     return new Page(after, StoredMessage.all(scan, installation.payloads()), scan.position());
+  }
+
+  static IllegalArgumentException beyondEnd(long position, long last) {
+    return new IllegalArgumentException(
+        "Position %d lies beyond the end of the stream, at %d. Messages up to it would be skipped."
+            .formatted(position, last));
   }
 
   public long lastPosition() {
