@@ -21,7 +21,7 @@ public final class Schedule {
     RUN_ONCE,
     /** A job for each. */
     RUN_ALL,
-    /** No job. A tick is missed if it came before the runtime started, or is 10 seconds late. */
+    /** No job. A tick is missed once it is 10 seconds late. */
     SKIP
   }
 

@@ -91,7 +91,7 @@ class TickTest extends ScheduleFixture {
       HOURLY, hourly("all").withMissed(Missed.RUN_ALL), hourly("none").withMissed(Missed.SKIP)
     };
     start(declared).close();
-    moveTo(hour(150).plusSeconds(1));
+    moveTo(hour(150).plusSeconds(11));
     start(declared);
     Stream.of(declared).forEach(schedule -> awaitNextAt(schedule.name(), hour(151)));
 
@@ -107,6 +107,17 @@ class TickTest extends ScheduleFixture {
     awaitNextAt("hourly", hour(2));
     moveTo(hour(2).plusSeconds(11));
     awaitNextAt("hourly", hour(3));
+
+    assertThat(ticks("hourly")).containsExactly(hour(1));
+  }
+
+  @Test
+  void aRuntimeThatStartsJustAfterATickDoesNotSkipIt() {
+    Schedule skipping = HOURLY.withMissed(Missed.SKIP);
+    start(skipping).close();
+    moveTo(hour(1).plusMillis(1));
+    start(skipping);
+    awaitNextAt("hourly", hour(2));
 
     assertThat(ticks("hourly")).containsExactly(hour(1));
   }

@@ -73,15 +73,14 @@ final class StoredSchedule implements ScheduleStatus {
     return schedule.withMissed(row.missed()).withOverlap(row.overlap());
   }
 
-  /** {@code since} is when this runtime began to tick. */
-  Due due(Instant now, Instant since) {
+  Due due(Instant now) {
     List<Instant> ticks = new ArrayList<>();
     Instant tick = row.missed() == Schedule.Missed.RUN_ALL ? row.nextAt() : latest(now);
     for (; !tick.isAfter(now) && ticks.size() < MOST_TICKS; tick = schedule().nextAfter(tick)) {
       ticks.add(tick);
     }
     if (row.missed() == Schedule.Missed.SKIP) {
-      ticks.removeIf(missed -> missed.isBefore(since) || missed.plus(MISSED_AFTER).isBefore(now));
+      ticks.removeIf(missed -> missed.plus(MISSED_AFTER).isBefore(now));
     }
     int most = row.overlap() == Schedule.Overlap.ALLOW ? ticks.size() : row.busy() ? 0 : 1;
     return new Due(ticks.subList(0, Math.min(most, ticks.size())), tick);

@@ -45,7 +45,6 @@ public final class Ticker implements Part {
   private final Loop loop;
   private final Map<String, Instant> setAside = new HashMap<>();
   private int batch = BATCH;
-  private Instant since = Instant.EPOCH;
 
   private record Ticked(List<JobRow> jobs, long now) {}
 
@@ -66,7 +65,7 @@ public final class Ticker implements Part {
 
   @Override
   public void declare() {
-    since = installation.database().run(Schedules::now);
+
     if (!declared.isEmpty()) {
       new ScheduleAdmin(installation, installation.database()).save(declared, true);
     }
@@ -167,7 +166,7 @@ public final class Ticker implements Part {
   private Instant addJobs(Schedules.Row row, Instant now, List<JobRow> jobs) {
     try {
       StoredSchedule schedule = new StoredSchedule(row);
-      StoredSchedule.Due due = schedule.due(now, since);
+      StoredSchedule.Due due = schedule.due(now);
       jobs.addAll(due.ticks().stream().map(schedule::job).toList());
       return due.next();
     } catch (RuntimeException e) {
