@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.CatbirdRuntime;
 import dev.catbird.error.AwaitTimeoutException;
+import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
 import dev.catbird.support.Wait;
 import java.sql.Connection;
@@ -80,5 +81,21 @@ class PauseTest extends FlowFixture {
     turnstile.open();
     runtime.pause(Wait.LIMIT);
     assertThat(status(id).state()).isEqualTo(COMPLETED);
+  }
+
+  @Test
+  void waitingForAPauseCoversAClaimThatHasYetToCommit() throws SQLException {
+    enqueue(TEXT.job("x"));
+    Connection claiming = db.begin();
+    Job<String> job = catbird().on(claiming).pull(TEXT).claim(1, Duration.ofHours(1)).get(0);
+    catbird().on(db.begin()).enqueue(TEXT.job("an open enqueue is not waited for"));
+
+    assertThatThrownBy(() -> catbird().pause(QUEUE, Duration.ZERO))
+        .hasMessageContaining("a transaction that has claimed jobs was still open");
+    claiming.commit();
+    assertThatThrownBy(() -> catbird().pause(QUEUE, Duration.ZERO))
+        .isInstanceOf(AwaitTimeoutException.class);
+    catbird().pull(TEXT).complete(job);
+    catbird().pause(QUEUE, Wait.LIMIT);
   }
 }

@@ -10,6 +10,7 @@ import dev.catbird.internal.store.JobHistory;
 import dev.catbird.internal.store.JobSample;
 import dev.catbird.internal.store.JobSearch;
 import dev.catbird.internal.store.Micros;
+import dev.catbird.internal.store.OpenClaims;
 import dev.catbird.internal.store.QueueFacts;
 import dev.catbird.internal.store.QueueSettings;
 import dev.catbird.internal.store.Schedules;
@@ -26,10 +27,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -87,15 +90,26 @@ public record QueueAdmin(Installation installation, Sessions sessions) {
   public void awaitNoneRunning(Queue queue, Duration timeout) {
     long deadline = System.nanoTime() + timeout.toNanos();
     JobFilter running = JobFilter.all().withQueue(name(queue)).withState(JobState.RUNNING);
-    // A claim that began before the pause may commit just after it, so the first look comes late.
+    // The jobs of a claim that began before the pause show as running only once it has committed.
+    Set<String> claims = new HashSet<>(sessions.run(OpenClaims::list));
     do {
       Interrupts.unchecked("waiting for running jobs", () -> Thread.sleep(POLL_MILLIS));
-      if (sessions.run(session -> JobSearch.find(session, running, null, 1, true)).isEmpty()) {
+      if (!claims.isEmpty()) {
+        claims.retainAll(sessions.run(OpenClaims::list));
+      }
+      if (claims.isEmpty()
+          && sessions.run(session -> JobSearch.find(session, running, null, 1, true)).isEmpty()) {
         return;
       }
     } while (deadline - System.nanoTime() > 0);
     throw new AwaitTimeoutException(
-        "%s is paused, but jobs were still running after %s.".formatted(queue, timeout));
+        "%s is paused, but %s after %s."
+            .formatted(
+                queue,
+                claims.isEmpty()
+                    ? "jobs were still running"
+                    : "a transaction that has claimed jobs was still open",
+                timeout));
   }
 
   private boolean changed(boolean changed) {
