@@ -10,6 +10,8 @@ import java.util.Optional;
 
 /** An error that was foreseen: it is shown as its message, without a stack trace. */
 final class Failure extends RuntimeException {
+  private static final String FORCE = "forceMigrateDownTo";
+
   private final Exit exit;
 
   Failure(Exit exit, String message) {
@@ -40,7 +42,9 @@ final class Failure extends RuntimeException {
       return Optional.of(away ? Exit.UNREACHABLE : Exit.FAILED);
     }
     if (e instanceof SchemaException) {
-      return Optional.of(Exit.SCHEMA);
+      // What force would get past is a sound schema that still holds something.
+      return Optional.of(
+          String.valueOf(e.getMessage()).contains(FORCE) ? Exit.REFUSED : Exit.SCHEMA);
     }
     if (e instanceof NotFoundException || e instanceof PositionExpiredException) {
       return Optional.of(Exit.NOT_FOUND);
@@ -61,7 +65,7 @@ final class Failure extends RuntimeException {
         .replace("catbird.migrate()", relay ? "\"catbird setup\"" : "\"catbird migrate\"")
         .replace(", or call Relay.setup()", "")
         .replaceAll("catbird\\.migrateDownTo\\((\\d+)\\)", "\"catbird migrate down --to $1\"")
-        .replace("forceMigrateDownTo", "--force")
+        .replace(FORCE, "--force")
         .replace("withSchema", relay ? "the key \"schema\"" : "--schema");
   }
 }

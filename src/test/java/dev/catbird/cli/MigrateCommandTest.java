@@ -21,7 +21,7 @@ class MigrateCommandTest extends OperatorFixture {
 
     assertThat(run("migrate", "down", "--to", "0", "--force").failed(Exit.REFUSED))
         .contains("--yes");
-    assertThat(run("migrate", "down", "--to", "0", "--yes").failed(Exit.SCHEMA))
+    assertThat(run("migrate", "down", "--to", "0", "--yes").failed(Exit.REFUSED))
         .contains("--force");
     run("migrate", "down", "--to", "99", "--yes").failed(Exit.USAGE);
     assertThat(status(id).state()).isEqualTo(JobState.READY);
