@@ -15,6 +15,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -48,6 +50,8 @@ public final class KafkaPublisher implements BatchPublisher {
   /** How long a topic's partitions are waited for, during which the call's other events wait. */
   private static final int METADATA_MILLIS = 2000;
 
+  private static final Pattern SERVER = Pattern.compile("[^\\s@]+:(\\d{1,5})");
+
   private final Destination topic;
   private final Map<String, Object> properties;
   private @Nullable Client client;
@@ -72,7 +76,8 @@ public final class KafkaPublisher implements BatchPublisher {
               .formatted(topic));
     }
     for (String server : Require.present("The servers", bootstrapServers).split(",", -1)) {
-      if (!server.strip().matches("[^\\s@]+:\\d{1,5}")) {
+      Matcher address = SERVER.matcher(server.strip());
+      if (!address.matches() || Integer.parseInt(address.group(1)) > 65_535) {
         throw new IllegalArgumentException("Each of Kafka's servers must be given as host:port.");
       }
     }
@@ -226,10 +231,15 @@ public final class KafkaPublisher implements BatchPublisher {
   }
 
   private static Exception explain(Throwable error) {
+    // When several records of a batch are refused, only the text tells that it was for the time,
+    // which is this machine's and not the event's.
+    boolean badRecord =
+        error instanceof InvalidRecordException
+            && !String.valueOf(error.getMessage()).startsWith("Timestamp ");
     boolean ownFault =
         error instanceof RecordTooLargeException
             || error instanceof RecordBatchTooLargeException
-            || error instanceof InvalidRecordException
+            || badRecord
             || error instanceof InvalidTopicException;
     return ownFault
         ? new PermanentFailureException("Kafka refused the event: " + error)

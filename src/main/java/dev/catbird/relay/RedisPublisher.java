@@ -67,7 +67,8 @@ public final class RedisPublisher implements BatchPublisher {
             ? XAddParams.xAddParams()
             : XAddParams.xAddParams().maxLen(maxLength).approximateTrimming();
     List<Response<?>> answers = new ArrayList<>(events.size());
-    try (AbstractPipeline pipeline = client().pipelined()) {
+    RedisClient open = client();
+    try (AbstractPipeline pipeline = open.pipelined()) {
       events.forEach(
           event -> answers.add(pipeline.xadd(stream.of(event), trimming, fields(event))));
     }
@@ -79,6 +80,10 @@ public final class RedisPublisher implements BatchPublisher {
         // Only the code: what follows it may quote the command, and so the payload.
         String code = String.valueOf(e.getMessage()).split("[,']", 2)[0];
         failures.put(events.get(i), new CatbirdException("Redis answered: " + code));
+        // After a failover, only a new connection finds the primary that the name now leads to.
+        if (code.startsWith("READONLY")) {
+          open.getPool().clear();
+        }
       }
     }
     return failures;
@@ -132,12 +137,13 @@ public final class RedisPublisher implements BatchPublisher {
           given.getPort() != -1 || given.getHost() == null
               ? given
               : new URI(
-                  "%s://%s:%d%s"
+                  "%s://%s:%d%s%s"
                       .formatted(
                           given.getScheme(),
                           given.getRawAuthority(),
                           DEFAULT_PORT,
-                          given.getRawPath()));
+                          given.getRawPath(),
+                          given.getRawQuery() == null ? "" : "?" + given.getRawQuery()));
       if (JedisURIHelper.isRedisScheme(uri) || JedisURIHelper.isRedisSSLScheme(uri)) {
         DefaultJedisClientConfig.builder(uri);
         return uri;
@@ -146,6 +152,6 @@ public final class RedisPublisher implements BatchPublisher {
       // Reported below without this cause, which quotes the URL with its password.
     }
     throw new IllegalArgumentException(
-        "Redis's URL must be like redis://[user:password@]host[:port][/database].");
+        "Redis's URL must be like redis://[user:password@]host[:port][/database], with no underscore in the host.");
   }
 }

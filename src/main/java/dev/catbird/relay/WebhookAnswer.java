@@ -15,7 +15,8 @@ import java.util.Set;
 /** What a webhook's answer means for the event. */
 final class WebhookAnswer {
   /** Client errors that are about the receiver or the moment, and would meet every event alike. */
-  private static final Set<Integer> RETRIED = Set.of(401, 403, 404, 405, 407, 408, 409, 425, 429);
+  private static final Set<Integer> RETRIED =
+      Set.of(401, 402, 403, 404, 405, 407, 408, 409, 421, 423, 425, 426, 429);
 
   private static final BigInteger LONGEST_SECONDS = BigInteger.valueOf(24 * 3600);
 

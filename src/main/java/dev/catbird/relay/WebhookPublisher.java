@@ -1,5 +1,7 @@
 package dev.catbird.relay;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.error.CatbirdException;
@@ -12,7 +14,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WebhookPublisher implements Publisher {
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern RESERVED = Pattern.compile("(?i)webhook-.*|transfer-encoding");
 
   private final HttpRequest.Builder template;
   private final Duration timeout;
@@ -50,7 +53,7 @@ public final class WebhookPublisher implements Publisher {
       // Reported below without this cause, which quotes the URL.
     }
     throw new IllegalArgumentException(
-        "The webhook's URL must be like https://host/path. Put credentials in an Authorization header.");
+        "The webhook's URL must be like https://host/path, with no underscore in the host. Put credentials in an Authorization header.");
   }
 
   /**
@@ -70,7 +73,9 @@ public final class WebhookPublisher implements Publisher {
   /** Sends a header with every request, such as {@code Authorization}. */
   public WebhookPublisher withHeader(String name, String value) {
     Require.present("The header's value", value);
-    if (!Require.name("A header's name", name).toLowerCase(Locale.ROOT).startsWith("webhook-")) {
+    // The client would send other characters as "?".
+    if (!RESERVED.matcher(Require.name("A header's name", name)).matches()
+        && US_ASCII.newEncoder().canEncode(value)) {
       try {
         return new WebhookPublisher(template.copy().setHeader(name, value), timeout, signature);
       } catch (IllegalArgumentException e) {

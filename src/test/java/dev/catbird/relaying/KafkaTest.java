@@ -4,17 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.catbird.error.PermanentFailureException;
 import dev.catbird.relay.DeadLetter;
+import dev.catbird.relay.Event;
 import dev.catbird.relay.KafkaPublisher;
 import dev.catbird.relay.Relay;
 import dev.catbird.support.KafkaBroker;
 import dev.catbird.support.Wait;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -83,6 +88,24 @@ class KafkaTest extends RelayFixture {
   }
 
   @Test
+  void eventsThatAreRefusedForTheRelaysClockAreRetried() throws Exception {
+    List<Event> events =
+        Stream.generate(
+                () ->
+                    new Event(UUID.randomUUID(), "order", "a1", "t", "1", Map.of(), Instant.EPOCH))
+            .limit(20)
+            .toList();
+    try (KafkaPublisher late =
+        publisher(Map.of("message.timestamp.before.max.ms", "0"))
+            .withProperty("linger.ms", "100")) {
+      assertThat(late.publishAll(events).values())
+          .isNotEmpty()
+          .noneMatch(PermanentFailureException.class::isInstance)
+          .allMatch(error -> error.getMessage().contains("Timestamp"));
+    }
+  }
+
+  @Test
   void settingsThatAreWrongOrUnsafeAreRefused() {
     KafkaPublisher kafka = KafkaPublisher.to(broker.servers(), "t");
 
@@ -104,6 +127,7 @@ class KafkaTest extends RelayFixture {
         .hasMessageContaining("SASL")
         .satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> KafkaPublisher.to("broker", "t")).hasMessageContaining("host:port");
+    assertThatThrownBy(() -> KafkaPublisher.to("b:90920", "t")).hasMessageContaining("host:port");
     assertThatThrownBy(() -> KafkaPublisher.to("b:1", "{type}")).hasMessageContaining("{type}");
   }
 

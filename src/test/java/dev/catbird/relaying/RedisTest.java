@@ -7,6 +7,8 @@ import dev.catbird.relay.Event;
 import dev.catbird.relay.RedisPublisher;
 import dev.catbird.support.RedisServer;
 import dev.catbird.support.Wait;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collection;
@@ -86,6 +88,25 @@ class RedisTest extends RelayFixture {
   }
 
   @Test
+  void aConnectionToADemotedPrimaryIsNotUsedAgain() throws Exception {
+    RedisServer redis = start();
+    try (Jedis client = redis.connect();
+        ServerSocket primary = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        RedisPublisher publisher = RedisPublisher.to(redis.url(), "events")) {
+      publisher.publish(event("order"));
+      assertThat(client.clientList()).contains("cmd=xadd");
+      client.replicaof("127.0.0.1", primary.getLocalPort());
+
+      assertThatThrownBy(() -> publisher.publish(event("order"))).hasMessageContaining("READONLY");
+
+      Wait.untilAsserted(() -> assertThat(client.clientList()).doesNotContain("cmd=xadd"));
+      client.replicaofNoOne();
+      publisher.publish(event("order"));
+      assertThat(client.xlen("events")).isEqualTo(2);
+    }
+  }
+
+  @Test
   void noErrorQuotesThePassword() throws Exception {
     RedisServer redis = start("--requirepass", "right");
     try (RedisPublisher publisher =
@@ -94,7 +115,13 @@ class RedisTest extends RelayFixture {
           .hasStackTraceContaining("WRONGPASS")
           .satisfies(WebhookTest::isDiscreet);
     }
-    for (String url : List.of("http://:hush@h", "redis://:hush@h/x", "redis://hush @h", "hush")) {
+    for (String url :
+        List.of(
+            "http://:hush@h",
+            "redis://:hush@h/x",
+            "redis://hush @h",
+            "redis://:hush@h?protocol=9",
+            "hush")) {
       assertThatThrownBy(() -> RedisPublisher.to(url, "s"))
           .hasMessageContaining("must be like")
           .satisfies(WebhookTest::isDiscreet);

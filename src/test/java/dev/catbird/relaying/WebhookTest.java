@@ -78,7 +78,10 @@ class WebhookTest extends RelayFixture {
           .isInstanceOf(PermanentFailureException.class)
           .hasMessageContaining("answered " + status);
     }
-    for (int status : new int[] {301, 307, 401, 403, 404, 405, 408, 409, 425, 429, 500, 503}) {
+    for (int status :
+        new int[] {
+          301, 307, 401, 402, 403, 404, 405, 408, 409, 421, 423, 425, 426, 429, 500, 503
+        }) {
       receiver.answer(
           (request, exchange) -> {
             exchange.getResponseHeaders().add("Location", "/elsewhere");
@@ -162,6 +165,9 @@ class WebhookTest extends RelayFixture {
     assertThatThrownBy(() -> webhook.withHeader("A", "hush\n")).satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> webhook.withSecret("whsec_hush!")).satisfies(WebhookTest::isDiscreet);
     assertThatThrownBy(() -> webhook.withSecret("")).hasMessageContaining("must not be empty");
+    assertThatThrownBy(() -> webhook.withHeader("A", "hushé")).satisfies(WebhookTest::isDiscreet);
+    assertThatThrownBy(() -> webhook.withHeader("Transfer-Encoding", "chunked"))
+        .hasMessageContaining("reserved");
     assertThatThrownBy(() -> webhook.withHeader("Webhook-Id", "x"))
         .hasMessageContaining("reserved");
   }
