@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
@@ -77,7 +78,7 @@ final class Workload {
     }
   }
 
-  private CatbirdRuntime.Builder handlers() {
+  private RuntimeBuilder handlers() {
     ZoneId brussels = ZoneId.of("Europe/Brussels");
     return catbird
         .runtime()

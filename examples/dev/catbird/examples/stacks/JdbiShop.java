@@ -1,8 +1,8 @@
 package dev.catbird.examples.stacks;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
 import dev.catbird.CurrentTransaction;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.TransactionRunner;
 import java.util.Optional;
 import javax.sql.DataSource;
@@ -46,7 +46,7 @@ public final class JdbiShop implements Shop {
   }
 
   /** Writes a row to the table {@code invoices} for each job, exactly once. */
-  public CatbirdRuntime.Builder invoicing() {
+  public RuntimeBuilder invoicing() {
     TransactionRunner runner = work -> jdbi.useTransaction(tx -> work.run(tx.getConnection()));
     return catbird.runtime().handleInTransaction(INVOICE, runner, job -> book(job.payload()));
   }

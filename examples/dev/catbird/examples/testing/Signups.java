@@ -3,7 +3,7 @@ package dev.catbird.examples.testing;
 import static java.time.Duration.ofDays;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -24,7 +24,7 @@ final class Signups {
     return catbird.enqueue(WELCOME, new User(email)).id();
   }
 
-  static CatbirdRuntime.Builder runtime(Catbird catbird) {
+  static RuntimeBuilder runtime(Catbird catbird) {
     return catbird.runtime().handle(WELCOME, Signups::welcome).handle(REMIND, Signups::remind);
   }
 

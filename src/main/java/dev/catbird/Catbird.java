@@ -47,8 +47,8 @@ public final class Catbird extends Operations implements AutoCloseable {
         entry ->
             entry instanceof Catbird catbird
                 ? catbird.installation
-                : ((CatbirdRuntime.Builder) entry).installation(),
-        builder -> ((CatbirdRuntime.Builder) builder).plan(),
+                : ((RuntimeBuilder) entry).installation(),
+        builder -> ((RuntimeBuilder) builder).plan(),
         catbird -> ((Catbird) catbird).sessions);
   }
 
@@ -126,8 +126,8 @@ public final class Catbird extends Operations implements AutoCloseable {
   }
 
   /** Starts to describe a runtime, which runs handlers in this process. */
-  public CatbirdRuntime.Builder runtime() {
-    return new CatbirdRuntime.Builder(installation, runtimes);
+  public RuntimeBuilder runtime() {
+    return new RuntimeBuilder(installation, runtimes);
   }
 
   /** The runtimes that were started from here and have not stopped, oldest first. */

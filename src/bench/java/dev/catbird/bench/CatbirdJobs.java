@@ -1,6 +1,6 @@
 package dev.catbird.bench;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.bench.Contender.MaxJobs;
 import dev.catbird.bench.Contender.UnsettledJobs;
 import dev.catbird.bench.Contender.Wakeups;
@@ -129,14 +129,14 @@ class CatbirdJobs extends CatbirdLibrary {
           }
           handler.accept(job.payload());
         };
-    CatbirdRuntime.Builder runtime = runtime();
+    RuntimeBuilder runtime = runtime();
     for (JobType<Payload> type : types) {
       runtime = runtime.handle(type, work);
     }
     runtime.start();
   }
 
-  CatbirdRuntime.Builder runtime() {
+  RuntimeBuilder runtime() {
     return catbird().runtime();
   }
 }

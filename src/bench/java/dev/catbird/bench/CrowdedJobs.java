@@ -1,8 +1,8 @@
 package dev.catbird.bench;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
 import dev.catbird.Operations;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Schedule;
@@ -40,7 +40,7 @@ final class CrowdedJobs extends CatbirdJobs {
   }
 
   @Override
-  CatbirdRuntime.Builder runtime() {
+  RuntimeBuilder runtime() {
     return super.runtime().handle(WAITING, job -> {}).handle(SCHEDULED, job -> {});
   }
 }

@@ -1,7 +1,7 @@
 package dev.catbird.bench;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.micrometer.CatbirdMetrics;
 import dev.catbird.otel.CatbirdTracing;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -49,7 +49,7 @@ final class ObservedJobs extends CatbirdJobs {
   }
 
   @Override
-  CatbirdRuntime.Builder runtime() {
+  RuntimeBuilder runtime() {
     return tracing.instrument(metrics.instrument(super.runtime()));
   }
 

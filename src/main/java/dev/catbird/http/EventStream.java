@@ -54,7 +54,7 @@ public final class EventStream implements AutoCloseable {
    *
    * @return false if the stream is closed
    */
-  public boolean send(Event event) {
+  public boolean send(ServerSentEvent event) {
     byte[] bytes = Require.present("The event", event).bytes();
     boolean fits;
     boolean idle;
@@ -118,7 +118,7 @@ public final class EventStream implements AutoCloseable {
     Future<?> heartbeat = Threads.every(events.heartbeat(), this::beat);
     onClose(() -> heartbeat.cancel(false));
     // Some proxies and browsers report no response before its first byte.
-    send(Event.HEARTBEAT);
+    send(ServerSentEvent.HEARTBEAT);
     run(() -> events.onOpen().accept(this));
   }
 
@@ -173,7 +173,7 @@ public final class EventStream implements AutoCloseable {
     Runnable next;
     synchronized (this) {
       if (!writing) {
-        next = () -> send(Event.HEARTBEAT);
+        next = () -> send(ServerSentEvent.HEARTBEAT);
       } else if (stalled) {
         next = this::drop;
       } else {

@@ -1,7 +1,7 @@
 package dev.catbird.micrometer;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.runtime.Internals;
@@ -53,7 +53,7 @@ public final class CatbirdMetrics implements AutoCloseable {
   }
 
   /** Measures the jobs, consumers and errors of what this starts. Answers with the builder. */
-  public CatbirdRuntime.Builder instrument(CatbirdRuntime.Builder builder) {
+  public RuntimeBuilder instrument(RuntimeBuilder builder) {
     return Require.present("The builder", builder).withListener(runtimes);
   }
 

@@ -1,7 +1,7 @@
 package dev.catbird.otel;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.internal.Require;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobInterceptor;
@@ -56,7 +56,7 @@ public final class CatbirdTracing {
    * Traces the handlers and consumers of what this starts, and the interceptors that are added
    * after this call. Answers with the builder.
    */
-  public CatbirdRuntime.Builder instrument(CatbirdRuntime.Builder builder) {
+  public RuntimeBuilder instrument(RuntimeBuilder builder) {
     return Require.present("The builder", builder).withInterceptor(processes);
   }
 

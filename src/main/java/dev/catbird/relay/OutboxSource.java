@@ -1,7 +1,7 @@
 package dev.catbird.relay;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.Database;
@@ -66,7 +66,7 @@ final class OutboxSource implements Source {
   }
 
   @Override
-  public void prepare(List<Routing> routes, CatbirdRuntime.Builder runtime) {
+  public void prepare(List<Routing> routes, RuntimeBuilder runtime) {
     database.perform(session -> OutboxSetup.verify(session, table.name()));
     if (cdc != null) {
       SetupLock.holding(database, session -> Publication.ensure(session, cdc, table.name()));

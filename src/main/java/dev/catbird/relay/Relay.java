@@ -2,6 +2,7 @@ package dev.catbird.relay;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.RuntimeHealth;
 import dev.catbird.error.CatbirdException;
 import dev.catbird.error.SchemaException;
@@ -89,7 +90,7 @@ public final class Relay implements AutoCloseable {
     if (runtime != null || closed) {
       throw new IllegalStateException("A relay can be started once. Build another.");
     }
-    CatbirdRuntime.Builder plan = catbird.runtime().withListener(audience);
+    RuntimeBuilder plan = catbird.runtime().withListener(audience);
     listeners.forEach(plan::withListener);
     for (Route route : routes) {
       Courier courier = new Courier(route, audience, catbird::now);

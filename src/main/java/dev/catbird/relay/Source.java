@@ -1,6 +1,6 @@
 package dev.catbird.relay;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.job.Count;
 import java.time.Duration;
@@ -18,7 +18,7 @@ interface Source {
   void setup(List<Routing> routes);
 
   /** Checks the set-up, and adds to the runtime what it is to run for this source. */
-  void prepare(List<Routing> routes, CatbirdRuntime.Builder runtime);
+  void prepare(List<Routing> routes, RuntimeBuilder runtime);
 
   /** Starts the source's own loops, once the runtime runs. */
   default void start(Supervisor supervisor) {}

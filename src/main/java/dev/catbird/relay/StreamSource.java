@@ -3,7 +3,7 @@ package dev.catbird.relay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.codec.Json;
 import dev.catbird.error.CodecException;
 import dev.catbird.internal.store.Database;
@@ -40,7 +40,7 @@ final class StreamSource implements Source {
   }
 
   @Override
-  public void prepare(List<Routing> routes, CatbirdRuntime.Builder runtime) {
+  public void prepare(List<Routing> routes, RuntimeBuilder runtime) {
     for (Routing route : routes) {
       runtime.consumeInTransaction(
           subscriptionOf(route),

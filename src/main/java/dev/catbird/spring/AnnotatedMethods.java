@@ -1,6 +1,6 @@
 package dev.catbird.spring;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.BatchHandler;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -28,16 +28,14 @@ final class AnnotatedMethods {
       ResolvableType.forClassWithGenerics(List.class, Message.class);
 
   private final ConfigurableListableBeanFactory beans;
-  private final CatbirdRuntime.Builder runtime;
+  private final RuntimeBuilder runtime;
   private final Map<String, Queue> queues;
   private final HandlerTransactions transactions;
   private final Map<String, BeanMethod> taken = new HashMap<>();
 
   /** The queues that the methods serve are added to {@code queues}, unless it has their names. */
   AnnotatedMethods(
-      ConfigurableListableBeanFactory beans,
-      CatbirdRuntime.Builder runtime,
-      Map<String, Queue> queues) {
+      ConfigurableListableBeanFactory beans, RuntimeBuilder runtime, Map<String, Queue> queues) {
     this.beans = beans;
     this.runtime = runtime;
     this.queues = queues;

@@ -3,7 +3,7 @@ package dev.catbird.spring;
 import static org.springframework.beans.factory.config.BeanDefinition.SCOPE_PROTOTYPE;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.SchemaException;
 import dev.catbird.job.SendInterceptor;
 import org.slf4j.Logger;
@@ -133,7 +133,7 @@ final class CoreBeans {
   /** For tests that drive the runtime by hand, and so there when it is turned off too. */
   @Bean
   @Scope(SCOPE_PROTOTYPE)
-  CatbirdRuntime.Builder catbirdRuntimeBuilder(ConfigurableListableBeanFactory beans) {
+  RuntimeBuilder catbirdRuntimeBuilder(ConfigurableListableBeanFactory beans) {
     return RuntimeAssembly.of(beans).builder();
   }
 

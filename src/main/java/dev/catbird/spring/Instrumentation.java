@@ -1,7 +1,7 @@
 package dev.catbird.spring;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.micrometer.CatbirdMetrics;
 import dev.catbird.otel.CatbirdTracing;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,7 +19,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 interface Instrumentation {
   void instrument(Catbird.Builder builder);
 
-  void instrument(CatbirdRuntime.Builder builder);
+  void instrument(RuntimeBuilder builder);
 
   @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")
   @ConditionalOnSwitch("catbird.metrics.enabled")
@@ -49,7 +49,7 @@ interface Instrumentation {
     }
 
     @Override
-    public void instrument(CatbirdRuntime.Builder builder) {
+    public void instrument(RuntimeBuilder builder) {
       metrics.ifPresent(present -> present.instrument(builder));
     }
 
@@ -79,7 +79,7 @@ interface Instrumentation {
     }
 
     @Override
-    public void instrument(CatbirdRuntime.Builder builder) {
+    public void instrument(RuntimeBuilder builder) {
       tracing.ifPresent(present -> present.instrument(builder));
     }
   }

@@ -1,7 +1,7 @@
 package dev.catbird.spring;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.Queue;
 import dev.catbird.job.RuntimeListener;
@@ -18,11 +18,11 @@ import org.springframework.core.task.VirtualThreadTaskExecutor;
  *
  * @param hasWork whether anything was declared that needs a runtime
  */
-record RuntimeAssembly(CatbirdRuntime.Builder builder, boolean hasWork) {
+record RuntimeAssembly(RuntimeBuilder builder, boolean hasWork) {
 
   static RuntimeAssembly of(ConfigurableListableBeanFactory beans) {
     CatbirdProperties properties = beans.getBean(CatbirdProperties.class);
-    CatbirdRuntime.Builder builder = beans.getBean(Catbird.class).runtime();
+    RuntimeBuilder builder = beans.getBean(Catbird.class).runtime();
     Misconfiguration.blame("catbird.runtime", () -> apply(properties.runtime(), builder, beans));
     all(beans, Instrumentation.class).forEach(each -> each.instrument(builder));
     all(beans, RuntimeListener.class).forEach(builder::withListener);
@@ -46,9 +46,9 @@ record RuntimeAssembly(CatbirdRuntime.Builder builder, boolean hasWork) {
             || properties.runtime().streamRetention() != null);
   }
 
-  private static CatbirdRuntime.Builder apply(
+  private static RuntimeBuilder apply(
       CatbirdProperties.Running properties,
-      CatbirdRuntime.Builder builder,
+      RuntimeBuilder builder,
       ConfigurableListableBeanFactory beans) {
     if (properties.streamRetention() != null) {
       builder.withStreamRetention(properties.streamRetention());

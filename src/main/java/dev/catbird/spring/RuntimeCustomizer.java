@@ -1,6 +1,6 @@
 package dev.catbird.spring;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 
 /**
  * A bean that adds to the application's runtime, after the properties and annotated methods:
@@ -8,5 +8,5 @@ import dev.catbird.CatbirdRuntime;
  */
 @FunctionalInterface
 public interface RuntimeCustomizer {
-  void customize(CatbirdRuntime.Builder runtime);
+  void customize(RuntimeBuilder runtime);
 }

@@ -1,7 +1,7 @@
 package dev.catbird.testing;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.internal.Require;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -74,7 +74,7 @@ public final class CatbirdExtension
    * @param catbird built {@code withSchema(schema.name())}
    */
   public static CatbirdExtension sharing(
-      TestSchema schema, Catbird catbird, Supplier<CatbirdRuntime.Builder> runtime) {
+      TestSchema schema, Catbird catbird, Supplier<RuntimeBuilder> runtime) {
     Require.present("The runtime", runtime);
     TestKit.on(schema, catbird).close();
     return new CatbirdExtension(

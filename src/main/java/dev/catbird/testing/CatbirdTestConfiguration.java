@@ -1,7 +1,7 @@
 package dev.catbird.testing;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.spring.CatbirdCustomizer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class CatbirdTestConfiguration {
 
   @Bean
   CatbirdExtension catbirdExtension(
-      TestSchema testSchema, Catbird catbird, ObjectProvider<CatbirdRuntime.Builder> runtime) {
+      TestSchema testSchema, Catbird catbird, ObjectProvider<RuntimeBuilder> runtime) {
     return CatbirdExtension.sharing(testSchema, catbird, runtime::getObject);
   }
 

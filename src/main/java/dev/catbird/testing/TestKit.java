@@ -1,7 +1,7 @@
 package dev.catbird.testing;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.runtime.Internals;
@@ -84,7 +84,7 @@ public final class TestKit extends Additions implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the runtime is for another schema
    */
-  public TestKit start(CatbirdRuntime.Builder runtime) {
+  public TestKit start(RuntimeBuilder runtime) {
     requireOpen();
     Installation installation = Internals.installationOf(Require.present("The runtime", runtime));
     requireSchema(schema, installation);

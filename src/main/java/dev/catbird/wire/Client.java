@@ -1,8 +1,8 @@
 package dev.catbird.wire;
 
-import dev.catbird.http.Event;
 import dev.catbird.http.EventStream;
 import dev.catbird.http.Request;
+import dev.catbird.http.ServerSentEvent;
 import dev.catbird.stream.Page;
 import java.time.Clock;
 import java.time.Instant;
@@ -67,7 +67,7 @@ final class Client {
     if (position.isPresent() && !position.equals(told)) {
       told = position;
       String id = Long.toString(told.getAsLong());
-      stream.send(Event.of(id).withName("position").withId(id));
+      stream.send(ServerSentEvent.of(id).withName("position").withId(id));
     }
   }
 
@@ -103,7 +103,7 @@ final class Client {
   }
 
   private void deliver(Page page) {
-    List<Event> events = shared.events().render(page, request);
+    List<ServerSentEvent> events = shared.events().render(page, request);
     closeIfExpired();
     synchronized (this) {
       position = OptionalLong.of(page.position());

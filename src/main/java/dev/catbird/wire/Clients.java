@@ -3,10 +3,10 @@ package dev.catbird.wire;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.catbird.http.Event;
 import dev.catbird.http.EventStream;
 import dev.catbird.http.Request;
 import dev.catbird.http.Response;
+import dev.catbird.http.ServerSentEvent;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -55,7 +55,8 @@ final class Clients implements AutoCloseable {
 
   private void admit(EventStream stream, Client client) {
     // Spread out, so that the clients of a process that stops do not all come back at once.
-    stream.send(Event.retry(Duration.ofMillis(ThreadLocalRandom.current().nextLong(500, 3000))));
+    stream.send(
+        ServerSentEvent.retry(Duration.ofMillis(ThreadLocalRandom.current().nextLong(500, 3000))));
     if (register(client)) {
       stream.onClose(() -> open.remove(client));
       client.start();

@@ -1,6 +1,6 @@
 package dev.catbird.wire;
 
-import dev.catbird.http.Event;
+import dev.catbird.http.ServerSentEvent;
 
 /** A client's position is not on the stream, so it cannot go on without missing something. */
 final class Gap extends RuntimeException {
@@ -18,8 +18,8 @@ final class Gap extends RuntimeException {
         "Position " + position + " lies beyond the end of the stream. Load the page again.");
   }
 
-  Event event() {
-    return Event.of(reason()).withName("gap");
+  ServerSentEvent event() {
+    return ServerSentEvent.of(reason()).withName("gap");
   }
 
   String reason() {

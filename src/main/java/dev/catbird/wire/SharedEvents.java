@@ -1,7 +1,7 @@
 package dev.catbird.wire;
 
-import dev.catbird.http.Event;
 import dev.catbird.http.Request;
+import dev.catbird.http.ServerSentEvent;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.Page;
 import java.util.List;
@@ -14,12 +14,12 @@ import java.util.concurrent.atomic.AtomicLong;
 final class SharedEvents {
   private static final long MAX_BYTES = 4 << 20;
   private static final int BYTES_PER_MESSAGE = 128;
-  private static final Event SKIPPED =
-      Event.of("A message could not be rendered. The server's log has the cause.")
+  private static final ServerSentEvent SKIPPED =
+      ServerSentEvent.of("A message could not be rendered. The server's log has the cause.")
           .withName("skipped");
 
   private final Renderer renderer;
-  private final Map<Key, List<Event>> events = new ConcurrentHashMap<>();
+  private final Map<Key, List<ServerSentEvent>> events = new ConcurrentHashMap<>();
   private final AtomicLong bytes = new AtomicLong();
 
   private record Key(List<Long> messages, long position) {}
@@ -29,12 +29,12 @@ final class SharedEvents {
   }
 
   /** Empty if there is nothing to tell. Otherwise the last has the page's position as its id. */
-  List<Event> render(Page page, Request request) {
+  List<ServerSentEvent> render(Page page, Request request) {
     if (page.messages().isEmpty()) {
       return List.of();
     }
     Key key = new Key(page.messages().stream().map(Message::position).toList(), page.position());
-    List<Event> shared = events.get(key);
+    List<ServerSentEvent> shared = events.get(key);
     return shared != null ? shared : renderAnew(key, page, request);
   }
 
@@ -44,7 +44,7 @@ final class SharedEvents {
     bytes.set(0);
   }
 
-  private List<Event> renderAnew(Key key, Page page, Request request) {
+  private List<ServerSentEvent> renderAnew(Key key, Page page, Request request) {
     AtomicBoolean personal = new AtomicBoolean();
     Rendering rendering =
         renderer.render(
@@ -53,7 +53,7 @@ final class SharedEvents {
               personal.set(true);
               return request;
             });
-    List<Event> rendered = toEvents(rendering, Long.toString(page.position()));
+    List<ServerSentEvent> rendered = toEvents(rendering, Long.toString(page.position()));
     if (!personal.get()) {
       long size = rendering.html().length() + (long) BYTES_PER_MESSAGE * page.messages().size();
       if (bytes.addAndGet(size) > MAX_BYTES) {
@@ -65,11 +65,11 @@ final class SharedEvents {
   }
 
   /** The id comes last, so that a client that is cut off in between gets both again. */
-  private static List<Event> toEvents(Rendering rendering, String id) {
+  private static List<ServerSentEvent> toEvents(Rendering rendering, String id) {
     if (rendering.html().isEmpty()) {
       return rendering.skipped() ? List.of(SKIPPED.withId(id)) : List.of();
     }
-    Event html = Event.of(rendering.html()).withId(id);
+    ServerSentEvent html = ServerSentEvent.of(rendering.html()).withId(id);
     return rendering.skipped() ? List.of(SKIPPED, html) : List.of(html);
   }
 }

@@ -2,7 +2,7 @@ package dev.catbird.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.job.Schedule;
@@ -32,7 +32,7 @@ class IdleTest extends DatabaseFixture {
     Subscription elsewhere = Subscription.fromOldest("held-elsewhere", "other.#");
     db.start(catbird().runtime().consume(elsewhere, messages -> {}));
     Wait.until(() -> rows("cb_cursors WHERE holder IS NOT NULL") == 1);
-    CatbirdRuntime.Builder runtime =
+    RuntimeBuilder runtime =
         db.newCatbird(meter.around(db.pool()))
             .runtime()
             .withStreamRetention(Duration.ofDays(1))

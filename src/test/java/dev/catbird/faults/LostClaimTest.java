@@ -3,7 +3,7 @@ package dev.catbird.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobHandler;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
@@ -66,7 +66,7 @@ class LostClaimTest {
     heartbeats.cut();
     Recorder second = new Recorder();
     CountDownLatch secondMayEnd = new CountDownLatch(1);
-    CatbirdRuntime.Builder successor = catbird.runtime().withListener(second);
+    RuntimeBuilder successor = catbird.runtime().withListener(second);
     ALL.forEach(type -> successor.handle(type, job -> secondMayEnd.await()));
     db.start(successor);
     second.awaitStarted(ids.size());

@@ -3,7 +3,7 @@ package dev.catbird.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.support.TcpProxy;
@@ -43,7 +43,7 @@ class NetworkOutageTest {
     Queue queue = Leases.QUEUE.withClaimDuration(Duration.ofSeconds(4));
     Recorder recorder = new Recorder();
     CountDownLatch mayEnd = new CountDownLatch(1);
-    Function<TcpProxy, CatbirdRuntime.Builder> runtimeBehind =
+    Function<TcpProxy, RuntimeBuilder> runtimeBehind =
         proxy ->
             db.newCatbird(db.newPool(config -> config.setJdbcUrl(proxy.jdbcUrl())))
                 .runtime()

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -33,7 +34,7 @@ final class Workout {
     subject.migrate();
     Recorder recorder = new Recorder();
     AtomicInteger failures = new AtomicInteger();
-    CatbirdRuntime.Builder builder =
+    RuntimeBuilder builder =
         subject
             .runtime()
             .withListener(recorder)

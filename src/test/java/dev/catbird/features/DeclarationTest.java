@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.JobType;
@@ -219,7 +219,7 @@ class DeclarationTest {
     return Catbird.builder(closed);
   }
 
-  private static CatbirdRuntime.Builder runtime() {
+  private static RuntimeBuilder runtime() {
     return builder().build().runtime();
   }
 }

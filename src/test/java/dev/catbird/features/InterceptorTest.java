@@ -4,7 +4,7 @@ import static dev.catbird.job.JobState.COMPLETED;
 import static dev.catbird.job.JobState.FAILED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.JobInterceptor;
 import dev.catbird.job.JobStatus;
@@ -89,7 +89,7 @@ class InterceptorTest extends FeatureTest {
     };
   }
 
-  private JobStatus run(CatbirdRuntime.Builder runtime) {
+  private JobStatus run(RuntimeBuilder runtime) {
     db.start(runtime);
     return awaitEnd(enqueue("x"));
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
@@ -51,7 +52,7 @@ class NamePropertyTest {
   @Property(tries = 3, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void jobsRunUnderAnyAcceptedName(@ForAll("awkwardNames") Set<String> names) {
     Catbird catbird = db.catbird();
-    CatbirdRuntime.Builder builder = catbird.runtime();
+    RuntimeBuilder builder = catbird.runtime();
     List<NewJob<Void>> jobs = new ArrayList<>();
     for (String name : names) {
       JobType<Void> type = Queue.named(name).jobType(name);

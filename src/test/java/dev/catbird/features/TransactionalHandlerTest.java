@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.ClaimLostException;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobHandler;
@@ -230,7 +230,7 @@ class TransactionalHandlerTest extends FeatureTest {
     return run(catbird().runtime().handleInTransaction(type, handler));
   }
 
-  private JobStatus run(CatbirdRuntime.Builder runtime) {
+  private JobStatus run(RuntimeBuilder runtime) {
     db.start(runtime.withListener(events));
     return awaitEnd(enqueue("x"));
   }

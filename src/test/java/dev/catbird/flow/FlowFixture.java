@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.Job;
@@ -57,7 +58,7 @@ abstract class FlowFixture {
   }
 
   /** A runtime that shares only the database with the others. */
-  CatbirdRuntime.Builder process() {
+  RuntimeBuilder process() {
     catbird();
     return db.newCatbird(db.pool()).runtime().handle(PROBE, job -> {});
   }

@@ -3,7 +3,7 @@ package dev.catbird.micrometer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -46,7 +46,7 @@ abstract class MetricsFixture {
     db.closeLater(metrics);
   }
 
-  CatbirdRuntime.Builder runtime() {
+  RuntimeBuilder runtime() {
     return metrics.instrument(measured.runtime());
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.HandlerTimeoutException;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
@@ -368,7 +369,7 @@ class TracingTest extends DatabaseFixture {
   }
 
   /** On another Catbird, so that a context can have come only through the database. */
-  private CatbirdRuntime.Builder runtime() {
+  private RuntimeBuilder runtime() {
     return tracing.instrument(newTraced().runtime());
   }
 

@@ -6,7 +6,7 @@ import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Schedule;
 import dev.catbird.job.Schedule.Missed;
 import org.junit.jupiter.api.Test;
@@ -59,8 +59,7 @@ class DeclaredScheduleTest extends ScheduleFixture {
 
   @Test
   void twoDifferentDeclarationsOfOneNameAreRefused() {
-    CatbirdRuntime.Builder builder =
-        catbird().runtime().schedule(HOURLY).schedule(hourly("hourly"));
+    RuntimeBuilder builder = catbird().runtime().schedule(HOURLY).schedule(hourly("hourly"));
 
     assertThatIllegalArgumentException()
         .isThrownBy(() -> builder.schedule(HOURLY.withMissed(Missed.SKIP)))

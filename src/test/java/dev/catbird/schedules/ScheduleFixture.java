@@ -7,6 +7,7 @@ import static java.time.temporal.ChronoUnit.DAYS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -54,7 +55,7 @@ abstract class ScheduleFixture extends DatabaseFixture {
   }
 
   CatbirdRuntime start(Schedule... declared) {
-    CatbirdRuntime.Builder builder =
+    RuntimeBuilder builder =
         otherProcess()
             .runtime()
             .handle(REPORT, job -> runs.add(new Run(job.payload(), job.tick().orElseThrow())));

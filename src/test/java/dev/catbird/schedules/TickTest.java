@@ -6,6 +6,7 @@ import static java.time.ZoneOffset.UTC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
@@ -138,7 +139,7 @@ class TickTest extends ScheduleFixture {
   void aRunThatIsStillGoingSkipsATickOnlyIfTheScheduleSaysSo() {
     Signal<String> go = Signal.named("go", String.class);
     JobType<String> child = QUEUE.jobType("child", String.class).withSignal(go);
-    CatbirdRuntime.Builder runtime =
+    RuntimeBuilder runtime =
         catbird().runtime().handle(REPORT, job -> job.enqueue(child, "")).handle(child, job -> {});
     catbird().saveSchedule(HOURLY);
     catbird().saveSchedule(hourly("skips").withOverlap(Overlap.SKIP));
@@ -186,7 +187,7 @@ class TickTest extends ScheduleFixture {
   }
 
   /** Returns once the last tick's first job has completed, and only its child is left. */
-  private void tickAt(int number, CatbirdRuntime.Builder builder) {
+  private void tickAt(int number, RuntimeBuilder builder) {
     moveTo(hour(number));
     CatbirdRuntime runtime = db.start(builder);
     awaitNextAt("hourly", hour(number + 1));

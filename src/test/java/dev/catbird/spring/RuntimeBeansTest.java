@@ -3,7 +3,7 @@ package dev.catbird.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobInterceptor;
@@ -202,7 +202,7 @@ class RuntimeBeansTest extends SpringFixture {
               long id = context.getBean(Catbird.class).enqueue(NOTE, "hello").id();
               assertThat(context.getBean(Catbird.class).runtimes()).isEmpty();
 
-              context.getBean(CatbirdRuntime.Builder.class).start();
+              context.getBean(RuntimeBuilder.class).start();
 
               assertThat(awaitJob(id).state()).isEqualTo(JobState.COMPLETED);
             });

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.error.ClaimLostException;
 import dev.catbird.stream.CursorStatus;
 import dev.catbird.stream.Message;
@@ -188,7 +188,7 @@ class ConsumeTest extends StreamFixture {
 
   @Test
   void oneNameIsConsumedOnceInARuntime() {
-    CatbirdRuntime.Builder runtime = catbird().runtime().consume(ALL, this::record);
+    RuntimeBuilder runtime = catbird().runtime().consume(ALL, this::record);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> runtime.trigger(ALL, NUMBER))
         .withMessageContaining("\"all\" is consumed twice");

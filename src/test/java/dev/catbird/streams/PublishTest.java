@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.catbird.Catbird;
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.CodecException;
 import dev.catbird.job.Job;
@@ -128,7 +128,7 @@ class PublishTest extends StreamFixture {
             throw new IOException("broke");
           }
         };
-    CatbirdRuntime.Builder runtime = catbird().runtime();
+    RuntimeBuilder runtime = catbird().runtime();
     switch (way) {
       case "returning" -> runtime.handle(NUMBER, failsOnce);
       case "handleInTransaction" ->

@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Storage;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -89,7 +90,7 @@ public final class TestDatabase implements BeforeEachCallback, AfterEachCallback
   }
 
   /** Starts a runtime. When the test ends, handlers that are still running are interrupted. */
-  public CatbirdRuntime start(CatbirdRuntime.Builder builder) {
+  public CatbirdRuntime start(RuntimeBuilder builder) {
     CatbirdRuntime runtime = builder.start();
     closeLater(runtime::shutdownNow);
     return runtime;

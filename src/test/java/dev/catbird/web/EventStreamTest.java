@@ -5,9 +5,9 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.catbird.http.Event;
 import dev.catbird.http.EventStream;
 import dev.catbird.http.Response;
+import dev.catbird.http.ServerSentEvent;
 import dev.catbird.support.DatabaseFixture;
 import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EventStreamTest extends DatabaseFixture {
-  private static final Event LARGE = Event.of("x".repeat(256 * 1024));
+  private static final ServerSentEvent LARGE = ServerSentEvent.of("x".repeat(256 * 1024));
 
   /** More than the server has threads. */
   private static final int STALLED = 8;
@@ -42,7 +42,7 @@ class EventStreamTest extends DatabaseFixture {
             kind,
             ofMinutes(1),
             stream -> {
-              stream.send(Event.of("é\n").withId("1").withName("first"));
+              stream.send(ServerSentEvent.of("é\n").withId("1").withName("first"));
               stream.send(LARGE);
               stream.close();
             });
@@ -82,7 +82,7 @@ class EventStreamTest extends DatabaseFixture {
 
     for (int sent = 1; closed.get() < STALLED; sent++) {
       stalled.forEach(stream -> stream.send(LARGE));
-      streams.get(STALLED).send(Event.of("."));
+      streams.get(STALLED).send(ServerSentEvent.of("."));
       healthy.awaitHtml(".".repeat(sent));
     }
 
@@ -120,8 +120,9 @@ class EventStreamTest extends DatabaseFixture {
 
   @Test
   void anIdOrNameRefusesLineBreaks() {
-    assertThatIllegalArgumentException().isThrownBy(() -> Event.of("").withId("1\ndata: x"));
-    assertThatIllegalArgumentException().isThrownBy(() -> Event.of("").withName("a\r"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ServerSentEvent.of("").withId("1\ndata: x"));
+    assertThatIllegalArgumentException().isThrownBy(() -> ServerSentEvent.of("").withName("a\r"));
   }
 
   private static void flood(EventStream stream) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.JobGraph;
@@ -51,8 +52,8 @@ abstract class WorkflowFixture extends DatabaseFixture {
     return TASK.job(name);
   }
 
-  CatbirdRuntime.Builder runtime(Catbird process) {
-    CatbirdRuntime.Builder builder = process.runtime();
+  RuntimeBuilder runtime(Catbird process) {
+    RuntimeBuilder builder = process.runtime();
     Stream.of(TASK, ELSEWHERE, PATIENT, IMPATIENT).forEach(type -> builder.handle(type, tasks));
     return builder;
   }

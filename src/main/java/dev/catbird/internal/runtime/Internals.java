@@ -27,7 +27,7 @@ public final class Internals {
     plans = planOf;
   }
 
-  /** The installation of a {@code Catbird} or of a {@code CatbirdRuntime.Builder}. */
+  /** The installation of a {@code Catbird} or of a {@code RuntimeBuilder}. */
   public static Installation installationOf(Object catbirdOrBuilder) {
     return Objects.requireNonNull(installations).apply(catbirdOrBuilder);
   }
@@ -37,7 +37,7 @@ public final class Internals {
     return Objects.requireNonNull(sessions).apply(catbird);
   }
 
-  /** What a {@code CatbirdRuntime.Builder} would start now, checked as its {@code start} does. */
+  /** What a {@code RuntimeBuilder} would start now, checked as its {@code start} does. */
   public static Plan planOf(Object builder) {
     return Objects.requireNonNull(plans).apply(builder);
   }

@@ -7,26 +7,27 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** A server-sent event. It is immutable and encoded once, so many streams can share one. */
-public final class Event {
-  static final Event HEARTBEAT = new Event(":\n\n");
+public final class ServerSentEvent {
+  static final ServerSentEvent HEARTBEAT = new ServerSentEvent(":\n\n");
 
   private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
 
   private final byte[] bytes;
 
-  private Event(String text) {
+  private ServerSentEvent(String text) {
     this.bytes = text.getBytes(UTF_8);
   }
 
   /** An event of the default name, {@code message}. Each line break arrives as a line feed. */
-  public static Event of(String data) {
+  public static ServerSentEvent of(String data) {
     String lines = LINE_BREAK.matcher(Require.present("The data", data)).replaceAll("\ndata: ");
-    return new Event("data: " + lines + "\n\n");
+    return new ServerSentEvent("data: " + lines + "\n\n");
   }
 
   /** Tells a browser how long to wait before it reconnects, and fires nothing there. */
-  public static Event retry(Duration delay) {
-    return new Event("retry: " + Require.notNegative("The delay", delay).toMillis() + "\n\n");
+  public static ServerSentEvent retry(Duration delay) {
+    return new ServerSentEvent(
+        "retry: " + Require.notNegative("The delay", delay).toMillis() + "\n\n");
   }
 
   /**
@@ -34,7 +35,7 @@ public final class Event {
    *
    * @throws IllegalArgumentException if the name holds a line break or another control character
    */
-  public Event withName(String name) {
+  public ServerSentEvent withName(String name) {
     return with("event", Require.name("An event's name", name));
   }
 
@@ -43,7 +44,7 @@ public final class Event {
    *
    * @throws IllegalArgumentException if the id holds a line break or another control character
    */
-  public Event withId(String id) {
+  public ServerSentEvent withId(String id) {
     return with("id", Require.name("An event's id", id));
   }
 
@@ -52,7 +53,8 @@ public final class Event {
   }
 
   /** Last, because of two fields of one name a browser takes the later. */
-  private Event with(String field, String value) {
-    return new Event(new String(bytes, 0, bytes.length - 1, UTF_8) + field + ": " + value + "\n\n");
+  private ServerSentEvent with(String field, String value) {
+    return new ServerSentEvent(
+        new String(bytes, 0, bytes.length - 1, UTF_8) + field + ": " + value + "\n\n");
   }
 }
