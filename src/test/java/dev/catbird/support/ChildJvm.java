@@ -31,7 +31,7 @@ public final class ChildJvm implements AutoCloseable {
     return start(Map.of(), main, arguments);
   }
 
-  /** The child's {@code DATABASE_URL} names the test server. */
+  /** The child's {@code DATABASE_URL} names the test server, unless another is given. */
   public static ChildJvm start(
       Map<String, String> environment, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
@@ -42,8 +42,10 @@ public final class ChildJvm implements AutoCloseable {
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    builder.environment().put("DATABASE_URL", TestServer.jdbcUrl());
     builder.environment().putAll(environment);
+    if (!environment.containsKey("DATABASE_URL")) {
+      builder.environment().put("DATABASE_URL", TestServer.jdbcUrl());
+    }
     try {
       return new ChildJvm(builder.start());
     } catch (IOException e) {
@@ -89,11 +91,11 @@ public final class ChildJvm implements AutoCloseable {
 
   /** Stops every thread at once, as a long pause does. Connections stay open. */
   public void freeze() throws IOException, InterruptedException {
-    signal("STOP");
+    signal("STOP", process.pid());
   }
 
   public void thaw() throws IOException, InterruptedException {
-    signal("CONT");
+    signal("CONT", process.pid());
   }
 
   @Override
@@ -101,8 +103,9 @@ public final class ChildJvm implements AutoCloseable {
     kill();
   }
 
-  private void signal(String name) throws IOException, InterruptedException {
-    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+  /** Sends a signal to any process that the test has started. */
+  public static void signal(String name, long pid) throws IOException, InterruptedException {
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start();
     assertThat(kill.waitFor()).as("exit code of kill -" + name).isZero();
   }
 

@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Properties;
@@ -14,12 +15,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.postgresql.Driver;
 
 /** A loopback proxy to the test server, which fails in the ways that a network does. */
 public final class TcpProxy implements AutoCloseable {
   // The server's ReadyForQuery message, when no transaction is open.
   private static final String READY_AND_IDLE = "Z\0\0\0\5I";
+
+  // Its CommandComplete message for a COMMIT, which it sends once the commit is durable.
+  private static final String COMMITTED = "C\0\0\0\13COMMIT\0";
 
   /** What becomes of the last reply of a transaction, and of its connection. */
   public enum Fault {
@@ -33,14 +38,21 @@ public final class TcpProxy implements AutoCloseable {
 
   private record Trap(String text, Fault fault, CompletableFuture<Void> sprung) {}
 
-  private final Properties target = Driver.parseURL(TestServer.jdbcUrl(), null);
+  private final Supplier<InetSocketAddress> target;
   private final ServerSocket listener;
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final AtomicReference<Trap> nextTrap = new AtomicReference<>();
+  private final AtomicReference<Trap> nextCommit = new AtomicReference<>();
   private volatile boolean refusing;
   private boolean frozen;
 
   public TcpProxy() {
+    this(TcpProxy::testServer);
+  }
+
+  /** To a server whose address is asked for each new connection, so that it can move. */
+  public TcpProxy(Supplier<InetSocketAddress> target) {
+    this.target = target;
     try {
       listener = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
     } catch (IOException e) {
@@ -49,9 +61,13 @@ public final class TcpProxy implements AutoCloseable {
     startThread(this::accept);
   }
 
+  public int port() {
+    return listener.getLocalPort();
+  }
+
   /** Without TLS or named statements, so that the proxy sees the text of every statement. */
   public String jdbcUrl() {
-    return TestServer.jdbcUrlVia(listener.getLocalPort(), "sslmode=disable&prepareThreshold=0");
+    return TestServer.jdbcUrlVia(port(), "sslmode=disable&prepareThreshold=0");
   }
 
   /** Holds all traffic, on new connections too, until {@link #restore}. */
@@ -83,6 +99,18 @@ public final class TcpProxy implements AutoCloseable {
     return trap.sprung();
   }
 
+  /** As {@link #failOn}, for the next commit on any connection, whatever its statements were. */
+  public CompletableFuture<Void> failNextCommit(Fault fault) {
+    Trap trap = new Trap(COMMITTED, fault, new CompletableFuture<>());
+    nextCommit.set(trap);
+    return trap.sprung();
+  }
+
+  /** Closes the connections that a fault has silenced, as a keepalive would in the end. */
+  public void closeSilenced() {
+    links.stream().filter(link -> link.silent).forEach(Link::close);
+  }
+
   @Override
   public void close() {
     closeQuietly(listener);
@@ -93,11 +121,26 @@ public final class TcpProxy implements AutoCloseable {
   private void accept() {
     try {
       while (true) {
-        new Link(listener.accept()).start();
+        connect(listener.accept());
       }
     } catch (IOException e) {
       closeQuietly(listener);
     }
+  }
+
+  private void connect(Socket client) {
+    InetSocketAddress server = target.get();
+    try {
+      new Link(client, new Socket(server.getAddress(), server.getPort())).start();
+    } catch (IOException serverIsDown) {
+      closeQuietly(client);
+    }
+  }
+
+  private static InetSocketAddress testServer() {
+    Properties url = Driver.parseURL(TestServer.jdbcUrl(), null);
+    return new InetSocketAddress(
+        url.getProperty("PGHOST"), Integer.parseInt(url.getProperty("PGPORT")));
   }
 
   private synchronized void awaitThaw() throws InterruptedException {
@@ -127,10 +170,9 @@ public final class TcpProxy implements AutoCloseable {
     private volatile Trap trap;
     private volatile boolean silent;
 
-    Link(Socket client) throws IOException {
+    Link(Socket client, Socket server) {
       this.client = client;
-      this.server =
-          new Socket(target.getProperty("PGHOST"), Integer.parseInt(target.getProperty("PGPORT")));
+      this.server = server;
     }
 
     void start() {
@@ -152,15 +194,25 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     private boolean passesReply(String reply) {
-      if (silent || trap == null || !reply.endsWith(READY_AND_IDLE)) {
-        return !silent;
+      if (silent) {
+        return false;
       }
+      Trap commit = nextCommit.get();
+      if (commit != null
+          && reply.contains(commit.text())
+          && nextCommit.compareAndSet(commit, null)) {
+        return spring(commit);
+      }
+      return trap == null || !reply.endsWith(READY_AND_IDLE) || spring(trap);
+    }
+
+    private boolean spring(Trap caught) {
       silent = true;
-      if (trap.fault() == Fault.CLOSE_INSTEAD_OF_REPLY) {
+      if (caught.fault() == Fault.CLOSE_INSTEAD_OF_REPLY) {
         close();
       }
-      trap.sprung().complete(null);
-      return trap.fault() == Fault.SILENCE_AFTER_REPLY;
+      caught.sprung().complete(null);
+      return caught.fault() == Fault.SILENCE_AFTER_REPLY;
     }
 
     private void pump(Socket from, Socket to, Predicate<String> passes) {
