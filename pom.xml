@@ -748,6 +748,35 @@
     </profile>
 
     <profile>
+      <id>faults</id>
+      <properties>
+        <faults.seed/>
+        <faults.count>1000</faults.count>
+        <faults.volume>10000000</faults.volume>
+        <faults.alone>3</faults.alone>
+      </properties>
+      <build>
+        <defaultGoal>test-compile exec:exec@faults</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>faults</id>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-Dfaults.seed=${faults.seed} -Dfaults.count=${faults.count} -Dfaults.volume=${faults.volume} -Dfaults.alone=${faults.alone} -classpath %classpath dev.catbird.faultrun.LongRun</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <id>demo</id>
       <properties>
         <dashboard>false</dashboard>

@@ -2,9 +2,7 @@ package dev.catbird.faultrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 
 /** Takes a safeguard out of one of the schema's functions, under the running workers. */
@@ -38,17 +36,17 @@ enum Mutation {
     this.replacements = replacements;
   }
 
-  void applyTo(Server server) throws SQLException {
-    String source = source(server);
+  /** Returns what puts the safeguard back. */
+  AutoCloseable applyTo(Server server) throws SQLException {
+    String original = source(server);
+    String source = original;
     for (Map.Entry<String, String> replacement : replacements.entrySet()) {
       assertThat(source).containsOnlyOnce(replacement.getKey());
       source = source.replace(replacement.getKey(), replacement.getValue());
     }
-    try (Connection connection = server.connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute(source);
-    }
+    server.execute(source);
     assertThat(source(server)).isEqualTo(source).doesNotContain(replacements.keySet());
+    return () -> server.execute(original);
   }
 
   private String source(Server server) throws SQLException {

@@ -6,18 +6,42 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** The checker objects to a Catbird that lacks a safeguard, and did not while it had it. */
+/**
+ * The checker objects to a Catbird that lacks a safeguard, and did not while it had it. The
+ * properties in question must hold at every moment, so the workers go on meanwhile.
+ */
 @Isolated
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class MutationTest {
-  private static final int MOST_ROUNDS = 40;
+  private static final int MOST_ROUNDS = 60;
 
-  @TempDir Path directory;
+  // Harmless while sequencers take turns. Without it two overlap only once in minutes.
+  private static final String SLOW_SEQUENCER =
+      """
+      CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
+      AS $$ BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END $$;
+      CREATE TRIGGER dawdle AFTER INSERT ON catbird.cb_runs EXECUTE FUNCTION dawdle()""";
+
+  private static FaultRun run;
+
+  @BeforeAll
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  static void start(@TempDir Path directory) throws Exception {
+    run = new FaultRun(directory, Settings.brief());
+    run.start();
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    run.close();
+  }
 
   @Test
   void withoutTheFenceEffectsAreDoubled() throws Exception {
@@ -26,28 +50,28 @@ class MutationTest {
 
   @Test
   void withoutTheSequencersLockReadersDisagree() throws Exception {
+    run.server().execute(SLOW_SEQUENCER);
     assertCaught(
-        Mutation.NO_SEQUENCER_LOCK,
-        Property.ALL_READERS_SAW_ONE_SEQUENCE,
-        Duration.ofMillis(300));
+        Mutation.NO_SEQUENCER_LOCK, Property.ALL_READERS_SAW_ONE_SEQUENCE, Duration.ofMillis(300));
   }
 
-  /** Both properties must hold at every moment, so the workers need not finish first. */
-  private void assertCaught(Mutation mutation, Property property, Duration freeze)
+  private static void assertCaught(Mutation mutation, Property property, Duration freeze)
       throws Exception {
-    try (FaultRun run = new FaultRun(directory, new Settings(1, 1, 1))) {
-      run.start();
-      assertThat(run.checker().check().objections()).doesNotContainKey(property);
+    assertThat(brokenAfterFreeze(0, freeze)).doesNotContain(property);
 
-      mutation.applyTo(run.server());
-
+    AutoCloseable mutated = mutation.applyTo(run.server());
+    try (mutated) {
       Set<Property> broken = Set.of();
-      for (int round = 0; round < MOST_ROUNDS && !broken.contains(property); round++) {
-        run.strike(Fault.FREEZE, round, freeze);
-        broken = run.checker().check().objections().keySet();
+      for (int round = 1; round <= MOST_ROUNDS && !broken.contains(property); round++) {
+        broken = brokenAfterFreeze(round, freeze);
         System.out.println("ROUND " + mutation + round + broken);
       }
       assertThat(broken).contains(property);
     }
+  }
+
+  private static Set<Property> brokenAfterFreeze(int round, Duration freeze) throws Exception {
+    run.strike(Fault.FREEZE, round, freeze);
+    return run.checker().check().objections().keySet();
   }
 }

@@ -9,6 +9,11 @@ import java.util.SplittableRandom;
  * @param volume jobs, messages and outbox rows in committed batches
  */
 record Settings(long seed, int faults, long volume) {
+  /** For a run that chooses its faults itself. Try another with {@code -Dfaults.seed=N}. */
+  static Settings brief() {
+    return new Settings(Long.getLong("faults.seed", 1), 1, 1);
+  }
+
   /** Sized so that the volume is reached at about the time of the last fault. */
   int largestBulk() {
     return (int) Math.max(100, Math.min(Load.ITEMS_PER_BATCH - 1, volume / faults / 4));

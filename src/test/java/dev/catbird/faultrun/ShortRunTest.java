@@ -13,7 +13,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A run in which every kind of fault strikes. Try another with {@code -Dfaults.seed=N}. */
+/** A run in which every kind of fault strikes. */
 @Isolated
 class ShortRunTest {
   private static FaultRun run;
@@ -21,7 +21,7 @@ class ShortRunTest {
   @BeforeAll
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   static void runUnderFaults(@TempDir Path directory) throws Exception {
-    run = new FaultRun(directory, new Settings(Long.getLong("faults.seed", 1), 1, 1));
+    run = new FaultRun(directory, Settings.brief());
     run.start();
     run.strikeWithEveryKind();
     run.finish();
