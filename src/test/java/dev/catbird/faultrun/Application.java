@@ -51,7 +51,8 @@ final class Application {
   static final JobType<Long> DEDUPLICATED = type(WRITES, "deduplicated");
   static final JobType<Long> ORDERED = type(WRITES, "ordered");
   static final JobType<Long> LIMITED =
-      type(queue("limited").withConcurrency(3).withGlobalConcurrency(GLOBAL_CONCURRENCY), "limited");
+      type(
+          queue("limited").withConcurrency(3).withGlobalConcurrency(GLOBAL_CONCURRENCY), "limited");
   static final JobType<Long> KEY_LIMITED =
       type(queue("tenants").withConcurrency(3).withKeyConcurrency(KEY_CONCURRENCY), "key-limited");
   static final JobType<Long> RATE_LIMITED =

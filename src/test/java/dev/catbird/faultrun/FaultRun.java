@@ -107,8 +107,7 @@ final class FaultRun implements AutoCloseable {
         catbird.pauseSchedule(Application.SCHEDULE);
       }
       Patience.until(
-          "nothing is left",
-          () -> cluster.primary().holds("NOT EXISTS (SELECT FROM unfinished)"));
+          "nothing is left", () -> cluster.primary().holds("NOT EXISTS (SELECT FROM unfinished)"));
     } catch (ConditionTimeoutException e) {
       e.addSuppressed(new AssertionError(checker().check().objections()));
       throw e;

@@ -8,7 +8,10 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -18,6 +21,7 @@ import org.junit.jupiter.api.parallel.Isolated;
  * properties in question must hold at every moment, so the workers go on meanwhile.
  */
 @Isolated
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
 class MutationTest {
   private static final int MOST_ROUNDS = 60;
@@ -44,11 +48,14 @@ class MutationTest {
   }
 
   @Test
+  @Order(1)
   void withoutTheFenceEffectsAreDoubled() throws Exception {
     assertCaught(Mutation.NO_FENCE, Property.NO_EFFECT_WAS_DOUBLED, Fault.BEYOND_A_CLAIM);
   }
 
+  // Last, since messages that are on the stream twice double effects too.
   @Test
+  @Order(2)
   void withoutTheSequencersLockReadersDisagree() throws Exception {
     run.server().execute(SLOW_SEQUENCER);
     assertCaught(
@@ -64,7 +71,6 @@ class MutationTest {
       Set<Property> broken = Set.of();
       for (int round = 1; round <= MOST_ROUNDS && !broken.contains(property); round++) {
         broken = brokenAfterFreeze(round, freeze);
-        System.out.println("ROUND " + mutation + round + broken);
       }
       assertThat(broken).contains(property);
     }

@@ -34,7 +34,13 @@ final class Producer {
   private final int largestBulk;
   private long batch;
 
-  Producer(DataSource pool, Catbird catbird, Journal journal, Random random, int number, int largestBulk) {
+  Producer(
+      DataSource pool,
+      Catbird catbird,
+      Journal journal,
+      Random random,
+      int number,
+      int largestBulk) {
     this.pool = pool;
     this.catbird = catbird;
     this.journal = journal;

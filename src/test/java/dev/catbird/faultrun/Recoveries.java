@@ -11,8 +11,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * Times each recovery: from the end of a fault until every job that was stored by then has ended,
- * a later one has too, and every subscription has passed what was then the end of the stream.
+ * Times each recovery: from the end of a fault until every job that was stored by then has ended, a
+ * later one has too, and every subscription has passed what was then the end of the stream.
  */
 final class Recoveries implements AutoCloseable {
   private static final String FRONTS =

@@ -41,7 +41,6 @@ class ShortRunTest {
     for (Load load : Load.values()) {
       assertThat(verdict.counts().keySet()).containsAll(load.traces());
     }
-    System.out.println(Report.of(run, verdict));
   }
 
   @ParameterizedTest
@@ -76,8 +75,7 @@ class ShortRunTest {
           """
           UPDATE catbird.cb_messages SET payload = to_json(payload::text::bigint # 1)
           WHERE topic LIKE 'bulk.%'""";
-      case THE_CONSUMER_SKIPPED_NOTHING ->
-          "DELETE FROM journal WHERE name = 'consumer' AND a = 0";
+      case THE_CONSUMER_SKIPPED_NOTHING -> "DELETE FROM journal WHERE name = 'consumer' AND a = 0";
       case KEYS_RAN_IN_ORDER_AND_ONE_AT_A_TIME ->
           "UPDATE effects SET started = -started, ended = -started WHERE name = 'ordered'";
       case EVERY_ROW_AND_KEYED_MESSAGE_WAS_DELIVERED -> forgetOne("delivery");

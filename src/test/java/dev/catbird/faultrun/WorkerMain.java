@@ -89,7 +89,13 @@ public final class WorkerMain {
     forever("hoarder", this::hoardIfAsked);
 
     Producer producer =
-        new Producer(pool, catbird, journal, Settings.random(seed, "producer " + number), number, largestBulk);
+        new Producer(
+            pool,
+            catbird,
+            journal,
+            Settings.random(seed, "producer " + number),
+            number,
+            largestBulk);
     producer.sendOneOfEach();
     System.out.println(READY);
     CompletableFuture<Void> enough = CompletableFuture.runAsync(ChildJvm::awaitProceed);
