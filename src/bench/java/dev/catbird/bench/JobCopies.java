@@ -36,10 +36,15 @@ record JobCopies(Schema schema) {
     LATERAL (SELECT %2$s FROM original OFFSET 0) copied
     """;
 
+  private static final String UNPACK =
+      "SELECT %1$s.cb_unpack(ARRAY(SELECT packed[1] FROM %1$s.cb_job_results WHERE id < 0))";
+
   /** Leaves this many times as many jobs. */
   void multiplyBy(int factor) throws SQLException {
     Server server = schema.server();
     long ids = Long.parseLong(server.query("SELECT nextval('%s.cb_ids')".formatted(schema.name())));
+    // A row for each job is the most that a list or a count can have to read.
+    server.execute(UNPACK.formatted(schema.name()));
     List<String> statements = new ArrayList<>();
     for (String name : TABLES) {
       String table = schema.name() + "." + name;

@@ -39,7 +39,8 @@ class HandlerFaultTest {
       WIDE.jobType("meets", Integer.class).withMaxAttempts(1);
 
   private static final String REFUSE_COMPLETION =
-      "ALTER TABLE cb_job_results ADD CONSTRAINT refused CHECK (id <> %d OR state <> 'COMPLETED')";
+      "ALTER TABLE cb_job_results ADD CONSTRAINT refused"
+ + " CHECK (%d <> ALL (cb_members(id, packed)) OR state <> 'COMPLETED')";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 

@@ -86,7 +86,7 @@ class ConcurrencyTest extends FeatureTest {
     }
     catbird().enqueueAll(numberedJobs(runs.length()));
 
-    Wait.until(() -> db.queryLong("SELECT count(*) FROM cb_job_results") == runs.length());
+    Wait.until(() -> db.queryLong("SELECT count(ended_at) FROM cb_job_overview") == runs.length());
     assertThat(IntStream.range(0, runs.length()).map(runs::get)).containsOnly(1);
   }
 

@@ -61,16 +61,21 @@ class RetentionTest extends FeatureTest {
     runToTheEnd(jobs);
     db.execute(
         """
-        CREATE TABLE removals (tx xid8);
+        CREATE TABLE removals (tx xid8, jobs int);
         CREATE FUNCTION note_removal() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT
-        AS $$ BEGIN INSERT INTO removals VALUES (pg_current_xact_id()); RETURN NULL; END $$;
+        AS $$ BEGIN
+          INSERT INTO removals VALUES (pg_current_xact_id(), coalesce(cardinality(OLD.packed), 1));
+          RETURN NULL;
+        END $$;
         CREATE TRIGGER noted AFTER DELETE ON cb_job_results
         FOR EACH ROW EXECUTE FUNCTION note_removal()""");
     db.advanceClock(ofDays(8));
 
     assertThat(catbird().prune(QUEUE.withFailedRetention(ofDays(1)))).isEqualTo(2101);
-    assertThat(db.query(Long.class, "SELECT count(*) FROM removals GROUP BY tx ORDER BY tx"))
-        .containsExactly(1000L, 1000L, 101L);
+    // The pack that a batch ends in goes whole.
+    List<Long> batches = db.query(Long.class, "SELECT sum(jobs) FROM removals GROUP BY tx ORDER BY tx");
+    assertThat(batches).hasSizeBetween(2, 3).allMatch(size -> size < 1000 + 128);
+    assertThat(batches.get(0)).isGreaterThanOrEqualTo(1000);
   }
 
   @Test
@@ -92,7 +97,7 @@ class RetentionTest extends FeatureTest {
                 alwaysFail(job);
               }
             });
-    Wait.until(() -> db.queryLong("SELECT count(*) FROM cb_job_results") == jobs.size());
+    Wait.until(() -> db.queryLong("SELECT count(ended_at) FROM cb_job_overview") == jobs.size());
     runtime.close();
     return answers;
   }

@@ -12,7 +12,8 @@ public final class Inventory {
         FROM cb_jobs l
         WHERE NOT EXISTS (SELECT FROM cb_waits WHERE job_id = l.id AND compensation AND l.workflow_id IS NULL)
         UNION ALL
-        SELECT id, type, message_id, state::text FROM cb_job_results) j
+        SELECT r.id, r.type, r.message_id, r.state::text
+        FROM cb_job_results e, unnest(cb_members(e.id, e.packed)) AS job, cb_result(job) r) j
       JOIN cb_messages m ON m.id = j.message_id
       ORDER BY j.id""";
   private static final String MESSAGES =

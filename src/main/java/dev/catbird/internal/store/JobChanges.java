@@ -112,6 +112,7 @@ public final class JobChanges {
     long[] all = Columns.longs(ids);
     cancelUnclaimed(session, ids);
     session.execute(CANCEL_RUNNING, all);
+    Packs.unpack(session, all);
     return JobRemoval.jobs(session, Columns.longs(session.longs(LOCK_UNGROUPED, all)))
         + JobRemoval.workflows(session, Columns.longs(session.longs(LOCK_ENDED_WORKFLOWS, all)));
   }

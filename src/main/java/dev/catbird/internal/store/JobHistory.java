@@ -21,13 +21,13 @@ public final class JobHistory {
           unnest('{COMPLETED,FAILED}'::cb_final_state[]) AS s (state), unnest('{f,t}'::boolean[]) AS g (grouped),
         LATERAL (
           SELECT ended_at, count(*) AS jobs FROM (
-            SELECT ended_at FROM cb_job_results
+            SELECT ended_at FROM cb_job_results, unnest(cb_members(id, packed))
             WHERE queue = q.queue AND type = t.type AND state = s.state AND grouped = g.grouped
               AND ended_at >= a.first AND ended_at < a.until
             ORDER BY ended_at DESC FETCH FIRST (a.amount) ROWS WITH TIES) run
           GROUP BY ended_at) m
         UNION ALL
-        SELECT coalesce((SELECT queue FROM cb_job_results WHERE id = e.job_id),
+        SELECT coalesce((SELECT queue FROM cb_result(e.job_id)),
                         (SELECT queue FROM cb_jobs WHERE id = e.job_id)),
                NULL, CASE WHEN attempt > 0 THEN 'ATTEMPT' END, NULL, failed_at, 1
         FROM a, LATERAL (

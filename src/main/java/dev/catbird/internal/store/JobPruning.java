@@ -12,13 +12,14 @@ import java.util.stream.Collectors;
 
 /** One pass of retention over some queues' ended jobs and workflows, a small batch at a time. */
 public final class JobPruning {
+  // A row for each job, so that the limit counts those of a pack.
   private static final String OLD =
       """
-      SELECT rule.n, old.*
+      SELECT rule.n, old.id, old.ended_at, unnest(old.jobs)
       FROM unnest(?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
           WITH ORDINALITY AS rule (queue, type, state, age, since, until, n),
       LATERAL (
-        SELECT id, ended_at FROM %s AND queue = rule.queue
+        SELECT id, ended_at, %s AND queue = rule.queue
           AND ended_at >= cb_time(rule.since)
           AND ended_at <= least(cb_now() - cb_interval(rule.age), cb_time(nullif(rule.until, 0)))
         ORDER BY ended_at
@@ -34,10 +35,12 @@ public final class JobPruning {
    */
   private enum Kind {
     JOBS(
-        "cb_job_results WHERE NOT grouped AND type = rule.type AND state = rule.state::cb_final_state",
+        "cb_members(id, packed) AS jobs FROM cb_job_results"
+ + " WHERE NOT grouped AND type = rule.type AND state = rule.state::cb_final_state",
         1000),
     WORKFLOWS(
-        "cb_workflows WHERE state IS NOT NULL AND has_failed_job = (rule.state = 'FAILED')", 100);
+        "ARRAY[id] AS jobs FROM cb_workflows"
+ + " WHERE state IS NOT NULL AND has_failed_job = (rule.state = 'FAILED')", 100);
 
     private final String sql;
     private final int batch;
@@ -145,7 +148,7 @@ public final class JobPruning {
     if (old.isEmpty()) {
       return new Removed(old, 0);
     }
-    long[] ids = Columns.longs(old, Old::id);
+    long[] ids = old.stream().mapToLong(Old::id).distinct().toArray();
     return new Removed(
         old,
         kind == Kind.JOBS ? JobRemoval.jobs(session, ids) : JobRemoval.workflows(session, ids));

@@ -10,8 +10,9 @@ final class JobRemoval {
       """
       WITH old AS (
         DELETE FROM cb_job_results WHERE id = ANY (?::bigint[])
-        RETURNING id, message_id, position, queue, CASE WHEN state = 'FAILED' THEN key END AS key),
-      a AS MATERIALIZED (SELECT ARRAY(SELECT id FROM old) AS ids),
+        RETURNING id, cb_members(id, packed) AS jobs, message_id, position, queue,
+                  CASE WHEN state = 'FAILED' THEN key END AS key),
+      a AS MATERIALIZED (SELECT ARRAY(SELECT unnest(jobs) FROM old) AS ids),
       messages AS (DELETE FROM cb_messages WHERE id = ANY ((SELECT ids FROM a)::bigint[])),
       keys AS (
         DELETE FROM cb_keys WHERE ctid = ANY (ARRAY(
@@ -22,7 +23,7 @@ final class JobRemoval {
       progress AS (DELETE FROM cb_progress WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       steps AS (DELETE FROM cb_steps WHERE job_id = ANY ((SELECT ids FROM a)::bigint[])),
       signals AS (DELETE FROM cb_signals WHERE workflow_id = ANY ((SELECT ids FROM a)::bigint[]))
-      SELECT id, message_id, position, queue, key FROM old""";
+      SELECT id, message_id, position, queue, key, cardinality(jobs) FROM old""";
 
   private static final String WORKFLOWS =
       """
@@ -32,7 +33,7 @@ final class JobRemoval {
 
   private static final String FREE_KEYS = "SELECT cb_free_keys(?::bigint[], ?::text[], ?::text[])";
 
-  private record Removed(StreamPruning.Use use, String queue, @Nullable String heldKey) {}
+  private record Removed(StreamPruning.Use use, String queue, @Nullable String heldKey, int jobs) {}
 
   private JobRemoval() {}
 
@@ -41,7 +42,7 @@ final class JobRemoval {
     return jobs(session, Columns.longs(session.longs(WORKFLOWS, ids)));
   }
 
-  /** Says how many jobs it removed. */
+  /** Removes these rows of results, and says how many jobs they stood for. */
   static int jobs(Session session, long[] ids) {
     List<Removed> removed =
         session.list(
@@ -50,7 +51,8 @@ final class JobRemoval {
                 new Removed(
                     new StreamPruning.Use(row.getLong(1), row.getLong(2), row.getLong(3)),
                     row.getString(4),
-                    row.getString(5)),
+                    row.getString(5),
+ row.getInt(6)),
             ids);
     List<StreamPruning.Use> uses =
         removed.stream().map(Removed::use).filter(use -> use.position() > 0).toList();
@@ -65,6 +67,6 @@ final class JobRemoval {
           Columns.texts(holders, Removed::queue),
           Columns.texts(holders, Removed::heldKey));
     }
-    return removed.size();
+    return removed.stream().mapToInt(Removed::jobs).sum();
   }
 }

@@ -27,12 +27,13 @@ public final class JobSample {
           FROM cb_jobs TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share)) REPEATABLE (0) GROUP BY 1, 2
           UNION ALL
           SELECT queue, state::text, (SELECT ended FROM share),
-                 count(*), count(*) FILTER (WHERE ended_at >= (SELECT cb_time(?)))
-          FROM cb_job_results TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share)) REPEATABLE (0)
+                 sum(jobs), sum(jobs) FILTER (WHERE ended_at >= (SELECT cb_time(?)))
+          FROM cb_job_results TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share)) REPEATABLE (0),
+               LATERAL (SELECT cardinality(cb_members(id, packed)) AS jobs) n
           GROUP BY queue, state""";
 
   private static final int MOST_LIVE_ON_A_PAGE = 48;
-  private static final int MOST_ENDED_ON_A_PAGE = 100;
+  private static final int MOST_ENDED_ON_A_PAGE = 500;
 
   /** A count is all but certain to be over {@code floor}. */
   public record Estimate(long value, long floor) {

@@ -48,7 +48,8 @@ public final class JobSearch {
               unnest(enum_range(NULL::cb_final_state)) AS s (state), unnest('{f,t}'::boolean[]) AS g (grouped),
             LATERAL (
               SELECT * FROM (
-                SELECT {id} AS id, ended_at AS time FROM cb_job_results
+                SELECT job AS id, ended_at AS time
+                FROM cb_job_results, unnest(cb_members(id, packed)) AS job
                 WHERE queue = q.queue AND type = t.type AND state = s.state AND grouped = g.grouped
                   AND ended_at BETWEEN a.first AND a.last) run
               WHERE s.state::text = ANY (a.states) AND coalesce(t.type = a.type, true) AND %2$s
@@ -128,8 +129,9 @@ public final class JobSearch {
             SELECT id, due_at AS time, workflow_id FROM a, cb_jobs j
             WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND %s
             UNION ALL
-            SELECT id, ended_at, workflow_id FROM a, cb_job_results j
-            WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND %s) found
+            SELECT id, ended_at, workflow_id
+            FROM a, (SELECT DISTINCT unnest(ids) AS job FROM candidates) c, cb_result(c.job) j
+            WHERE %s) found
           WHERE %s AND (SELECT workflow FROM b) IN (0, coalesce(workflow_id, id))
             AND ((SELECT key FROM b) = '' OR id IN (SELECT id FROM keyed))
           {order} LIMIT (SELECT amount FROM a)"""
@@ -141,7 +143,8 @@ public final class JobSearch {
           , %1$s
           SELECT ((SELECT count(*) FROM a, cb_jobs j TABLESAMPLE SYSTEM ((SELECT 100 * live FROM share))
                    WHERE a.states && '{WAITING,SCHEDULED,READY,RUNNING}' AND %2$s) / live
-                + (SELECT count(*) FROM a, cb_job_results j TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share))
+                + (SELECT coalesce(sum(cardinality(cb_members(id, packed))), 0)
+                   FROM a, cb_job_results j TABLESAMPLE SYSTEM ((SELECT 100 * ended FROM share))
                    WHERE a.states && '{COMPLETED,FAILED,CANCELLED,EXPIRED}' AND %3$s) / ended)::bigint
           FROM share"""
               .formatted(JobSample.SHARE, LIVE, ENDED);
@@ -164,26 +167,22 @@ public final class JobSearch {
     OLDEST_FIRST(
         "ORDER BY time, id",
         "(time, id) > (%s, a.after_id)",
-        "greatest(a.after_time, bound.first - cb_interval(1))",
-        "id"),
+        "greatest(a.after_time, bound.first - cb_interval(1))"),
     NEWEST_FIRST(
         "ORDER BY time DESC, id DESC",
         "(time, id) < (%s, a.after_id)",
-        "least(a.after_time, bound.last + cb_interval(1))",
-        "id"),
-    // Counting needs no id, and so can do with the index alone.
-    ANY("", "true", "", "0::bigint");
+        "least(a.after_time, bound.last + cb_interval(1))"),
+    ANY("", "true", "");
 
     private final String byRuns;
     private final String byCandidates;
 
-    Order(String order, String pastKey, String start, String id) {
+    Order(String order, String pastKey, String start) {
       UnaryOperator<String> fill =
           sql ->
               sql.replace("{order}", order)
                   .replace("{past key}", pastKey.formatted("a.after_time"))
                   .replace("{past key in bounds}", pastKey.formatted(start))
-                  .replace("{id}", id)
                   // That index has no ids, and a planner that is asked for them may sort a whole
                   // run.
                   .replace(

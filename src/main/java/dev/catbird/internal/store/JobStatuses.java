@@ -13,9 +13,9 @@ import java.util.Set;
 /** Reads where jobs stand. */
 public final class JobStatuses {
   // One statement, so one snapshot: a job that moves between the two tables is seen exactly once.
-  // The condition stands twice, once for each table.
   private static final String READ =
       """
+      WITH wanted AS MATERIALIZED (SELECT DISTINCT unnest(%1$s) AS job)
       SELECT j.*, coalesce((SELECT created_at FROM cb_messages WHERE id = j.message_id), j.due_at)
                AS created_at, e.*, p.*,
              w.*, %2$s AS workflow_state,
@@ -29,11 +29,11 @@ public final class JobStatuses {
                NULL::timestamptz AS ended_at, NULL::json AS output,
                attempts + (token IS NOT NULL)::int AS attempts,
                cb_live_state(token, blocked, waits, parked, due_at) AS state
-        FROM cb_jobs WHERE %1$s
+        FROM cb_jobs WHERE id = ANY (ARRAY(SELECT job FROM wanted))
         UNION ALL
         SELECT id, queue, type, priority, due_at, message_id, key, position, workflow_id, false, NULL,
                ended_at, %3$s, attempts, state::text
-        FROM cb_job_results WHERE %1$s) j
+        FROM wanted, cb_result(job)) j
       CROSS JOIN LATERAL (
         SELECT array_agg(attempt ORDER BY id) AS error_attempts,
                array_agg(cb_micros(failed_at) ORDER BY id) AS error_times,
@@ -51,15 +51,15 @@ public final class JobStatuses {
       LEFT JOIN LATERAL (SELECT fraction, note FROM cb_progress WHERE job_id = j.id LIMIT 1) p ON true
       ORDER BY j.id""";
 
-  private static final String HAS_ID = "id = ANY (?::bigint[])";
-  private static final String BY_IDS = READ.formatted(HAS_ID, "NULL", "output", 100);
-  private static final String BRIEF_BY_IDS = READ.formatted(HAS_ID, "NULL", "NULL", 1);
+  private static final String GIVEN = "?::bigint[]";
+  private static final String BY_IDS = READ.formatted(GIVEN, "NULL", "output", 100);
+  private static final String BRIEF_BY_IDS = READ.formatted(GIVEN, "NULL", "NULL", 1);
 
   // A workflow without a row has only its first job, which has no workflow_id.
   private static final String BY_WORKFLOW =
       READ.formatted(
-          "id = ANY (ARRAY(SELECT id FROM cb_jobs WHERE workflow_id = ? UNION ALL"
-              + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?))",
+          "ARRAY(SELECT id FROM cb_jobs WHERE workflow_id = ? UNION ALL"
+              + " SELECT id FROM cb_job_results WHERE workflow_id = ? UNION ALL SELECT ?)",
           "(SELECT cb_workflow_state(?))",
           "output",
           100);
@@ -67,9 +67,9 @@ public final class JobStatuses {
   private static final String BODY =
       """
       SELECT payload, headers FROM cb_messages WHERE id = coalesce(
-        (SELECT message_id FROM cb_jobs WHERE id = ?), (SELECT message_id FROM cb_job_results WHERE id = ?))""";
+        (SELECT message_id FROM cb_jobs WHERE id = ?), (SELECT message_id FROM cb_result(?)))""";
 
-  private static final String ENDED = "SELECT id FROM cb_job_results WHERE id = ANY (?::bigint[])";
+  private static final String ENDED = "SELECT id FROM unnest(?::bigint[]) AS job, cb_result(job)";
 
   private record Workflow(long id, JobState state, List<JobStatus> jobs) implements WorkflowStatus {
     @Override
@@ -97,7 +97,7 @@ public final class JobStatuses {
   private static List<JobStatus> read(
       Session session, String sql, Decoder decoder, List<Long> ids) {
     return session.list(
-        sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids), Columns.longs(ids));
+        sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids));
   }
 
   public static Optional<WorkflowStatus> workflow(Session session, Decoder decoder, long id) {
@@ -109,9 +109,6 @@ public final class JobStatuses {
               state.add(row.getString("workflow_state"));
               return StoredStatus.read(row, decoder);
             },
-            id,
-            id,
-            id,
             id,
             id,
             id,

@@ -40,6 +40,7 @@ public final class MigrationScript {
                   "base",
                   "jobs",
                   "partitioned",
+                  "packs",
                   "ordering",
                   "stream",
                   "workflows",

@@ -39,4 +39,14 @@ public interface Settlement {
 
   /** What is written with it. */
   Effects effects();
+
+  /** Whether its row of results would say nothing that a pack cannot. */
+  default boolean isPlain() {
+    ClaimedJob job = claim();
+    return !job.keyed()
+        && !job.isInWorkflow()
+        && job.shared() == null
+        && effects().output() == null
+        && !effects().addsRows();
+  }
 }

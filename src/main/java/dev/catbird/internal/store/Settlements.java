@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /**
  * Ends claims. Every write names the claim's token, so that a worker which lost its claim changes
@@ -44,12 +45,11 @@ public final class Settlements {
 
   private static final String ENDED_BY =
       """
-      SELECT id FROM cb_job_results
-      WHERE id = ANY (?::bigint[]) AND token = (?::bigint[])[width_bucket(id, ?::bigint[])]
-        AND state::text = ?""";
+      SELECT r.id FROM unnest(?::bigint[], ?::bigint[]) AS claim (id, token), cb_result(claim.id) r
+      WHERE r.token = claim.token AND r.state::text = ?""";
 
-  /** The jobs whose claims still held, and where those that will run again now lie. */
-  public record Written(Set<Long> ids, List<Hint.Jobs> hints) {}
+  /** Which jobs' claims still held, by id, and where those that will run again now lie. */
+  public record Written(LongPredicate held, List<Hint.Jobs> hints) {}
 
   private Settlements() {}
 
@@ -66,12 +66,12 @@ public final class Settlements {
         session -> {
           Written written = move(session, kind, jobs);
           List<Settlement> held = new ArrayList<>(jobs);
-          held.removeIf(job -> !written.ids().contains(job.claim().id()));
+          held.removeIf(job -> !written.held().test(job.claim().id()));
           if (fails) {
             recordFailures(session, held);
           }
           if (parks) {
-            Keys.park(session, written.ids());
+            Keys.park(session, held.stream().map(job -> job.claim().id()).toList());
           }
           Effects.write(
               Sessions.within(session), held.stream().map(Settlement::effects).toList(), notifier);
@@ -84,7 +84,7 @@ public final class Settlements {
     long[] tokens = Columns.longs(jobs, job -> job.claim().token());
     return switch (kind) {
       case COMPLETE ->
-          end(
+          Packs.suit(jobs) ? new Written(Packs.complete(session, ids, tokens), List.of()) : end(
               session,
               ids,
               tokens,
@@ -117,7 +117,7 @@ public final class Settlements {
   public static boolean complete(
       Session session, ClaimedJob job, Effects effects, boolean mustHold) {
     long[] id = {job.id()};
-    return !end(
+    return end(
             session.unplanned(),
             id,
             new long[] {job.token()},
@@ -125,15 +125,15 @@ public final class Settlements {
             1,
             mustHold,
             List.of(effects))
-        .ids()
-        .isEmpty();
+        .held()
+        .test(job.id());
   }
 
   /** Those of the jobs that reached {@code state} under the very claims that are given. */
   public static Set<Long> endedBy(Session session, List<ClaimedJob> jobs, String state) {
     long[] ids = Columns.longs(jobs, ClaimedJob::id);
     long[] tokens = Columns.longs(jobs, ClaimedJob::token);
-    return new HashSet<>(session.longs(ENDED_BY, ids, tokens, ids, state));
+    return new HashSet<>(session.longs(ENDED_BY, ids, tokens, state));
   }
 
   /** Ends unclaimed jobs that the caller has locked, in ascending order. */
@@ -166,7 +166,7 @@ public final class Settlements {
             mustHold,
             Columns.sparse(effects, Effects::output, byte[][]::new),
             Columns.flags(effects, Effects::addsToWorkflow));
-    return new Written(new HashSet<>(ended), List.of());
+    return new Written(new HashSet<>(ended)::contains, List.of());
   }
 
   private static Written giveBack(Session session, String sql, Object... arguments) {
@@ -179,7 +179,7 @@ public final class Settlements {
               return Hint.of(row.getString(2), row.getInt(3), row.getLong(4), row.getLong(5));
             },
             arguments);
-    return new Written(ids, hints);
+    return new Written(ids::contains, hints);
   }
 
   private static void recordFailures(Session session, List<Settlement> jobs) {

@@ -65,7 +65,7 @@ public final class WorkflowSearch {
         SELECT message_id, due_at, NULL::timestamptz AS ended_at, type,
                cb_live_state(token, blocked, waits, parked, due_at) AS state FROM cb_jobs WHERE id = w.id
         UNION ALL
-        SELECT message_id, due_at, ended_at, type, state::text FROM cb_job_results WHERE id = w.id
+        SELECT message_id, due_at, ended_at, type, state::text FROM cb_result(w.id)
         LIMIT 1) f,
       LATERAL (
         SELECT array_agg(type ORDER BY first), array_agg(state ORDER BY first),

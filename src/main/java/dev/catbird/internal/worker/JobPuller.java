@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -151,11 +152,11 @@ public final class JobPuller<T> implements Puller<T> {
         .collect(Collectors.groupingBy(Outcome::kind))
         .forEach(
             (kind, group) -> {
-              Set<Long> held =
-                  Settlements.write(sessions, kind, group, installation.wakeups()).ids();
+              LongPredicate held =
+                  Settlements.write(sessions, kind, group, installation.wakeups()).held();
               group.stream()
                   .map(outcome -> outcome.job().id())
-                  .filter(id -> !held.contains(id))
+                  .filter(id -> !held.test(id))
                   .forEach(lost::add);
             });
     return lost;

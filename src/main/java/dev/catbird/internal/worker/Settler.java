@@ -128,11 +128,11 @@ final class Settler {
     for (Outcome outcome; all.size() < MOST_PER_WRITE && (outcome = inbox.poll()) != null; ) {
       all.add(outcome);
     }
-    all.sort(Comparator.comparing(Outcome::kind).thenComparingLong(o -> o.job().id()));
+    all.sort(Comparator.comparingInt(Settler::writeOf).thenComparingLong(o -> o.job().id()));
     // A job is here twice if its claim was lost and then won again. Each gets its own write.
     for (int from = 0, to = 1; to <= all.size(); to++) {
       if (to == all.size()
-          || all.get(to).kind() != all.get(from).kind()
+          || writeOf(all.get(to)) != writeOf(all.get(from))
           || all.get(to).job().id() == all.get(to - 1).job().id()) {
         groups.add(new Group(all.subList(from, to)));
         from = to;
@@ -141,6 +141,11 @@ final class Settler {
     if (!deferred.isEmpty() && deferred.element().tryAt() - System.nanoTime() <= 0) {
       groups.add(deferred.remove());
     }
+  }
+
+  /** Plain completions go apart from the others, so that they can be packed. */
+  private static int writeOf(Outcome outcome) {
+    return outcome.kind() == Kind.COMPLETE && outcome.isPlain() ? -1 : outcome.kind().ordinal();
   }
 
   /** Halves a refused group until the row that the database objects to stands alone. */
@@ -170,7 +175,7 @@ final class Settler {
   private void report(Group group, Written written) {
     List<Outcome> missed = new ArrayList<>();
     for (Outcome outcome : group.outcomes()) {
-      if (written.ids().contains(outcome.job().id())) {
+      if (written.held().test(outcome.job().id())) {
         events.written(outcome);
         done(outcome);
       } else {

@@ -188,7 +188,13 @@ FROM (
   UNION ALL
   SELECT id, queue, type, state::text, priority, attempts, workflow_id, key, message_id, due_at,
          ended_at, output
-  FROM cb_job_results) j
+  FROM cb_job_results WHERE packed IS NULL
+  UNION ALL
+  -- Through the messages, so that a condition on the id finds its pack by an index.
+  SELECT m.id, queue, type, state::text, priority, attempts, workflow_id, r.key, m.id,
+         due_ats[array_position(packed, m.id)], ended_at, output
+  FROM cb_job_results r JOIN cb_messages m ON m.id = ANY (r.packed) AND cb_may_pack(r.id, m.id)
+  WHERE r.id < 0) j
 LEFT JOIN cb_messages m ON m.id = j.message_id;
 
 -- Exact, so it reads every live and failed job of the queues that are asked for.

@@ -38,7 +38,7 @@ CREATE INDEX ON cb_jobs (queue, priority, due_at, id) WHERE blocked;
 CREATE TYPE cb_final_state AS ENUM ('COMPLETED', 'FAILED', 'CANCELLED', 'EXPIRED');
 
 -- Ended jobs. The token tells a worker that never got its reply whether the ending was its own.
--- A grouped job is part of a workflow, and is kept or removed with it.
+-- A grouped job is part of a workflow, and is kept or removed with it. The last two are for packs.
 CREATE TABLE cb_job_results (
   id         bigint PRIMARY KEY,
   message_id bigint NOT NULL,
@@ -55,8 +55,12 @@ CREATE TABLE cb_job_results (
   workflow_id bigint,
   place      bigint,
   key        text COLLATE "C",
-  output     json
+  output     json,
+  packed     bigint[],
+  due_ats    timestamptz[]
 );
+-- A full pack is just large enough for the server to try compressing it.
+ALTER TABLE cb_job_results ALTER packed SET STORAGE PLAIN, ALTER due_ats SET STORAGE PLAIN;
 CREATE INDEX ON cb_job_results (queue, type, state, grouped, ended_at);
 CREATE INDEX ON cb_job_results (key) WHERE key IS NOT NULL;
 

@@ -146,7 +146,8 @@ END $fn$;
 CREATE FUNCTION cb_part_keep(part smallint, OUT keep interval) LANGUAGE plpgsql AS $fn$
 BEGIN
   EXECUTE format('SELECT (array_agg(r.keep ORDER BY r.keep))[(count(*) + 1) / 2] FROM %s
-                  LEFT JOIN %s r USING (queue)', cb_part_sample(cb_part_table(part, false)), $$cb_retentions$$)
+                  LEFT JOIN %s r USING (queue), unnest(%s(s.id, s.packed))',
+                 cb_part_sample(cb_part_table(part, false)), $$cb_retentions$$, $$cb_members$$)
   INTO keep;
 END $fn$;
 
@@ -218,12 +219,12 @@ BEGIN
     ripe := NOT p.results_gone OR p.closed_at + 2 * p.keep <= cb_now();
     IF NOT ripe THEN
       EXECUTE format('SELECT count(coalesce((SELECT id FROM %s WHERE id = s.id),
-                                            (SELECT id FROM %s WHERE id = s.id))) <= count(*) / 5 FROM %s',
-                     $$cb_jobs$$, $$cb_job_results$$, cb_part_sample(cb_part_table(p.part, true)))
+                                            (SELECT id FROM %s(s.id)))) <= count(*) / 5 FROM %s',
+                     $$cb_jobs$$, $$cb_result$$, cb_part_sample(cb_part_table(p.part, true)))
       INTO ripe;
     END IF;
     IF ripe THEN
-      UPDATE cb_parts SET state = 'sweeping', swept_to = 0 WHERE part = p.part;
+      UPDATE cb_parts SET state = 'sweeping', swept_to = -9223372036854775807 WHERE part = p.part;
       RETURN true;
     END IF;
   END LOOP;
@@ -236,11 +237,14 @@ CREATE FUNCTION cb_sweep_results(of_part smallint, low bigint, high bigint)
 RETURNS void LANGUAGE plpgsql AS $fn$
 DECLARE
   t record;
+  jobs bigint[];
 BEGIN
   UPDATE cb_job_results r SET part = 0
   WHERE part = of_part AND id BETWEEN low AND high
     AND (state = 'COMPLETED' AND NOT grouped AND position IS NULL
          AND ended_at + (SELECT keep FROM cb_retentions WHERE queue = r.queue) <= cb_now()) IS NOT TRUE;
+  jobs := ARRAY(SELECT unnest(cb_members(id, packed)) FROM cb_job_results
+                WHERE part = of_part AND id BETWEEN low AND high ORDER BY 1);
 
   FOR t IN SELECT * FROM (VALUES
       ($$cb_messages_0$$, 'id'), ($$cb_keys$$, 'holder'), ($$cb_job_errors$$, 'job_id'),
@@ -249,9 +253,9 @@ BEGIN
     -- A locked key is a unique one that an open transaction is taking over.
     EXECUTE format('DELETE FROM %1$s WHERE ctid = ANY (ARRAY(
                       SELECT ctid FROM %1$s t WHERE %2$s BETWEEN $1 AND $2
-                        AND (SELECT true FROM %3$s r WHERE r.id = t.%2$s)
-                      FOR UPDATE SKIP LOCKED))', t.name, t.job, cb_part_table(of_part, false))
-    USING low, high;
+                        AND %2$s = ($3)[width_bucket(%2$s, $3)]
+                      FOR UPDATE SKIP LOCKED))', t.name, t.job)
+    USING jobs[1], jobs[cardinality(jobs)], jobs;
   END LOOP;
 END $fn$;
 
@@ -261,7 +265,8 @@ BEGIN
   UPDATE cb_messages SET part = 0
   WHERE CASE WHEN topic IS NULL THEN part ELSE 0 END = of_part AND id = ANY (ARRAY(
     SELECT id FROM cb_jobs WHERE id BETWEEN low AND high
-    UNION ALL SELECT id FROM cb_job_results WHERE id BETWEEN low AND high));
+    UNION ALL SELECT id FROM cb_job_results WHERE id BETWEEN low AND high
+    UNION ALL SELECT unnest(packed) FROM cb_job_results WHERE id BETWEEN ~high AND ~(low & -128)));
 END $fn$;
 
 -- One step of retention, in a READ COMMITTED transaction of its own. Says whether it did anything.
@@ -280,7 +285,8 @@ BEGIN
   END IF;
   SELECT * INTO p FROM cb_parts WHERE state >= 'sweeping';
   IF p.state = 'sweeping' THEN
-    EXECUTE format('SELECT min(id), max(id) FROM (SELECT id FROM %s WHERE id > $1 ORDER BY id LIMIT 10000) b',
+    EXECUTE format('SELECT min(id), max(id) FROM (SELECT id %s FROM %s WHERE id > $1 ORDER BY id LIMIT 10000) b',
+                   CASE WHEN NOT p.results_gone THEN format(', unnest(%s(id, packed))', $$cb_members$$) END,
                    cb_part_table(p.part, p.results_gone))
     INTO low, high USING p.swept_to;
     IF high IS NULL THEN

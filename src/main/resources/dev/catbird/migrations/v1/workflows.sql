@@ -120,8 +120,7 @@ CREATE FUNCTION cb_workflow_state(workflow bigint) RETURNS text LANGUAGE sql STA
   SELECT coalesce(
     (SELECT coalesce(state::text, 'RUNNING') FROM cb_workflows WHERE id = workflow),
     (SELECT CASE WHEN workflow_id IS NULL THEN 'RUNNING' END FROM cb_jobs WHERE id = workflow),
-    (SELECT CASE WHEN workflow_id IS NULL THEN state::text END FROM cb_job_results
-     WHERE id = workflow))
+    (SELECT CASE WHEN workflow_id IS NULL THEN state::text END FROM cb_result(workflow)))
 $fn$;
 
 -- The lock under which a signal's sender and its deadline agree on who came first. Workflows share
