@@ -19,11 +19,13 @@ public final class Claims {
   // The worker's row is locked only once there is something to claim, so an empty claim writes
   // nothing. "= ANY" reads an index in one pass where a join would descend it once per row, and a
   // FULL JOIN cannot be planned as a nested loop. The types are tested through a hashed subquery,
-  // since "= ANY" of a parameter compares each job with every one of them.
+  // since "= ANY" of a parameter compares each job with every one of them. The running sum
+  // of sizes would cost a fifth of the claim, so it is taken only when the total is too large.
   private static final String CLAIM =
       """
       WITH next AS MATERIALIZED (
-        SELECT id, sum(payload_size) OVER (ROWS UNBOUNDED PRECEDING) - payload_size AS bytes_before
+        SELECT array_agg(id) AS ids, array_agg(payload_size) AS sizes, sum(payload_size) AS bytes,
+               min(id) AS first, max(id) AS last
         FROM (
           SELECT j.* FROM unnest(?::int[], ?::bigint[], ?::bigint[]) AS lane (priority, due_at, id),
           LATERAL (
@@ -36,14 +38,21 @@ public final class Claims {
             FOR UPDATE SKIP LOCKED) j
           LIMIT ?) locked
         WHERE NOT EXISTS (SELECT FROM cb_queues WHERE name = ?
-                          AND (paused OR (? AND coalesce(limits[1], limits[3]) IS NOT NULL)))),
+                          AND (paused OR (? AND coalesce(limits[1], limits[3]) IS NOT NULL)))
+        HAVING count(*) > 0),
       worker AS MATERIALIZED (
         SELECT id FROM cb_workers
         WHERE id = ? AND epoch <= ? AND NOT lapsed AND EXISTS (SELECT FROM next)
         FOR KEY SHARE),
       claimed AS (
         UPDATE cb_jobs SET owner = coalesce((SELECT id FROM worker), 0), token = ?
-        WHERE id = ANY (ARRAY(SELECT id FROM next WHERE bytes_before < ?))
+        WHERE id = ANY ((
+            SELECT CASE WHEN bytes < most THEN ids ELSE ARRAY(
+                SELECT id FROM (
+                  SELECT id, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before
+                  FROM unnest(ids, sizes) AS j (id, size)) j
+                WHERE before < most) END
+            FROM next, CAST(? AS bigint) AS most)::bigint[])
           AND (? OR EXISTS (SELECT FROM worker))
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
                   payload_size, position, ascii(key) AS key_kind, workflow_id, expires_at)
@@ -53,7 +62,7 @@ public final class Claims {
                     SELECT workflow_id FROM cb_workflow_cancels x
                     WHERE (SELECT verdict FROM cb_workflows WHERE id = x.workflow_id) IS NULL)
                     OR c.id IN (SELECT job_id FROM cb_cancel_requests WHERE job_id
-                                BETWEEN (SELECT min(id) FROM next) AND (SELECT max(id) FROM next))
+                                BETWEEN (SELECT first FROM next) AND (SELECT last FROM next))
                   THEN 'CANCELLED'
                   WHEN c.expires_at <= cb_now() AND NOT c.may_have_run THEN 'EXPIRED' END,
              c.position, m.topic, m.key, CASE WHEN c.position IS NOT NULL THEN m.id END,
