@@ -2,6 +2,7 @@ package dev.catbird.faultrun;
 
 import dev.catbird.Catbird;
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
@@ -77,8 +78,8 @@ final class Application {
 
   private Application() {}
 
-  static CatbirdRuntime.Builder runtime(Catbird catbird, Journal journal) {
-    CatbirdRuntime.Builder runtime =
+  static RuntimeBuilder runtime(Catbird catbird, Journal journal) {
+    RuntimeBuilder runtime =
         catbird
             .runtime()
             .handle(PLAIN, job -> journal.ran(job.payload(), job.mayHaveRunBefore()))
@@ -118,7 +119,7 @@ final class Application {
         .route(route("in-batches", inBatches));
   }
 
-  private static void addWorkflow(CatbirdRuntime.Builder runtime, Catbird catbird) {
+  private static void addWorkflow(RuntimeBuilder runtime, Catbird catbird) {
     runtime
         .handle(
             START,
@@ -153,7 +154,7 @@ final class Application {
             });
   }
 
-  private static void addConsumers(CatbirdRuntime.Builder runtime, Journal journal) {
+  private static void addConsumers(RuntimeBuilder runtime, Journal journal) {
     runtime
         .consume(
             subscription("everything", "#").withBatchSize(1000),
