@@ -7,9 +7,6 @@
     <div class="body">
       <h1>${page.possible() ? page.question() : "Nothing to change"}</h1>
       <p>${page.possible() ? page.consequence() : "No job here is in a state that allows this."}</p>
-      @if(page.counted().isPresent())
-        <p class="notice retried">Their number takes a search of the whole backlog. <a href="${page.counted().get()}">Count them first</a></p>
-      @endif
       <p>
         @for(var term : page.terms().entrySet())
           <span class="chip">${term.getKey()}: <b>${term.getValue()}</b></span>

@@ -3,6 +3,7 @@ package dev.catbird.bench;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
 import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobPage;
 import dev.catbird.job.JobState;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,8 +33,10 @@ final class Listing implements Measure {
 
   record Store(Catbird catbird, Map<String, JobFilter> lists) {
     void firstPage(String list) {
-      int found = catbird.jobs(lists.get(list)).list(PAGE).jobs().size();
-      if (found != PAGE) {
+      JobPage page = catbird.jobs(lists.get(list)).list(PAGE);
+      int found = page.jobs().size();
+      // A page of the rare type ends early in a backlog, and leads on to the rest.
+      if (found != PAGE && !(list.startsWith("rare type") && page.next().isPresent())) {
         throw new IllegalStateException("The list by %s has only %d jobs.".formatted(list, found));
       }
     }

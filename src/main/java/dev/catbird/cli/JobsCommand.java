@@ -91,7 +91,7 @@ final class JobsCommand extends OperatorCommand {
       report(change, 0);
       return;
     }
-    String total = Results.count(count, "job");
+    String total = count.isRough() ? "all matching jobs" : Results.count(count, "job");
     String which =
         states.size() == JobState.values().length
             ? "in any state"

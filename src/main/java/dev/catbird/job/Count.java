@@ -6,6 +6,14 @@ package dev.catbird.job;
  * @param exact false if the value is an estimate
  */
 public record Count(long value, boolean exact) {
+  /**
+   * Whether this is an estimate of so few jobs among so many that it may be far off, as for a rare
+   * type in a large backlog.
+   */
+  public boolean isRough() {
+    return !exact && value < 10_000;
+  }
+
   @Override
   public String toString() {
     return (exact ? "" : "about ") + value;

@@ -8,23 +8,27 @@ import java.time.Instant;
  * transaction. Catbird implements this interface, and may add to it.
  */
 public interface Jobs {
-  /** The first page, of 1 to 1,000 jobs. */
+  /**
+   * The first page, of up to {@code limit} jobs, from 1 to 1,000. A filter by type reads 10,000
+   * live jobs of each queue and priority for a page, so in a larger backlog a page can be short or
+   * empty and still have a next one.
+   */
   JobPage list(int limit);
 
   /** The page after the one that gave this key. */
   JobPage list(int limit, String after);
 
   /**
-   * As {@link #list(int)}, but of bounded cost, for showing to people. Its statuses have no output
-   * and only their last error. A filter by type looks at only the next 1,000 live jobs of each
-   * queue and priority, and so may miss some in a large backlog.
+   * As {@link #list(int)}, but cheaper, for showing to people. Its statuses have no output and only
+   * their last error. A filter by type looks at only the next 1,000 live jobs of each queue and
+   * priority, and so may miss some in a large backlog.
    */
   JobPage skim(int limit);
 
   /** Skims the page after the one that gave this key. */
   JobPage skim(int limit, String after);
 
-  /** Exact up to 10,000, and estimated beyond. */
+  /** Exact up to 10,000. Estimated beyond, and for a type among more live jobs than that. */
   Count count();
 
   /** Retries those that failed, were cancelled or expired, behind the jobs that are ready. */

@@ -131,15 +131,14 @@ class PagesTest extends DashboardFixture {
 
   @Test
   void aTypeThatABacklogMayHideCanBeSearchedForInFull() {
-    enqueueMany(OTHER, 1001);
+    enqueueMany(OTHER, 10_001);
     long deep = enqueue("deep");
     serve(Access.FULL);
 
     assertThat(page("/jobs?state=ready&type=text")).contains("Search the whole backlog");
     assertThat(listed("/jobs?state=ready&type=text&deep=1")).containsExactly(deep);
-    assertThat(page("/jobs/confirm?type=text&action=cancel&all=1")).contains("Count them first");
-    assertThat(page("/jobs/confirm?type=text&action=cancel&all=1&deep=1"))
-        .contains("Cancel 1 job?");
+    assertThat(page("/jobs/confirm?type=text&action=cancel&all=1"))
+        .contains("Cancel all matching jobs?");
     String next =
         matches("rel=\"next\" href=\"" + MOUNT + "([^\"]*)", page("/jobs?state=ready")).get(0);
     assertThat(listed(next.replace("&amp;", "&"))).hasSize(50).startsWith(51L);

@@ -10,7 +10,10 @@ import dev.catbird.Operations;
 import dev.catbird.job.Count;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobPage;
 import dev.catbird.job.JobState;
+import dev.catbird.job.JobStatus;
+import dev.catbird.job.Jobs;
 import dev.catbird.support.PullFixture;
 import dev.catbird.support.Sql;
 import java.sql.Connection;
@@ -18,11 +21,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LargeQueueTest extends PullFixture {
   private static final String ADD_LIVE =
@@ -68,6 +74,38 @@ class LargeQueueTest extends PullFixture {
     softly.assertAll();
   }
 
+  @ParameterizedTest(name = "newest first: {0}")
+  @ValueSource(booleans = {false, true})
+  void pagesOfARareTypeMissNoneOfItsJobsInABacklog(boolean newestFirst) {
+    long ended = failed(TEXT.job("ended"));
+    db.execute(ADD_LIVE, 25_000);
+    // All due at once, as after one large enqueue. Rare jobs lie at and around the pages' ends.
+    db.execute(
+        """
+        UPDATE cb_jobs SET due_at = cb_now() + interval '1 hour', blocked = id % 5000 = 7,
+          type = CASE WHEN (id + 5) % 5000 < 15 THEN 'text' ELSE type END""");
+    db.execute(
+        "INSERT INTO cb_messages (id, created_at, payload) SELECT id, cb_now(), '0' FROM cb_jobs");
+    List<Long> expected = new ArrayList<>(List.of(ended));
+    expected.addAll(db.query(Long.class, "SELECT id FROM cb_jobs WHERE type = 'text' ORDER BY id"));
+    JobFilter filter = JobFilter.all().withType("text");
+    if (newestFirst) {
+      Collections.reverse(expected);
+    }
+    Jobs jobs = catbird().jobs(newestFirst ? filter.withNewestFirst() : filter);
+
+    JobPage page = jobs.list(1000);
+    List<JobStatus> found = new ArrayList<>(page.jobs());
+    assertThat(page.next()).isPresent();
+    while (page.next().isPresent()) {
+      page = jobs.list(1000, page.next().get());
+      found.addAll(page.jobs());
+    }
+
+    assertThat(found).extracting(JobStatus::id).isEqualTo(expected);
+    assertThat(jobs.count().isRough()).isTrue();
+  }
+
   @Test
   void aRunningJobBehindABacklogIsCountedOrTheCountIsAnEstimate() {
     runningBehindABacklog();
@@ -106,7 +144,9 @@ class LargeQueueTest extends PullFixture {
             all.withState(COMPLETED).withQueue("main"),
             all.withKey("k"),
             all.withWorkflow(1),
-            // Among live jobs a type is not indexed, which the guide states.
+            all.withType("text"),
+            all.withType("text").withNewestFirst(),
+            all.withType("other"),
             all.withType("text").withState(FAILED, COMPLETED))) {
       questions.add(operations -> operations.jobs(filter).list(20));
       questions.add(operations -> operations.jobs(filter).count());

@@ -5,7 +5,6 @@ import dev.catbird.http.Response;
 import dev.catbird.job.JobStatus;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A page that asks before a change.
@@ -13,7 +12,6 @@ import java.util.Optional;
  * @param terms what the change is limited to
  * @param examples some of the jobs that it would change
  * @param possible false if there is nothing to change
- * @param counted this page with the number of jobs, if that was too costly to find unasked
  */
 public record Confirmation(
     String section,
@@ -23,7 +21,6 @@ public record Confirmation(
     List<JobStatus> examples,
     Button button,
     boolean possible,
-    Optional<Link> counted,
     Link back) {
   /** What makes the change, and the fields that it posts. */
   public record Button(

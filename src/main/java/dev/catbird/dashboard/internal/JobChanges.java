@@ -87,26 +87,17 @@ final class JobChanges {
         new Confirmation.Button(
             label, action.isDestructive(), query.at(visit.link("/jobs/change")), fields),
         !count.equals(Optional.of(new Count(0, true))),
-        Optional.of(
-                query
-                    .at(visit.link("/jobs/confirm"))
-                    .with("action", action)
-                    .with("all", 1)
-                    .with("deep", 1))
-            .filter(link -> count.isEmpty()),
         back());
   }
 
-  /** Empty where counting would read a whole backlog, unless that was asked for. */
+  /** Empty for a type that is too rare in its backlog to be estimated. */
   private Optional<Count> count(JobFilter filter) {
     Queues queues = visit.readings().queues();
-    if (visit.query().text("deep").isEmpty() && queues.mayHide(filter)) {
-      return Optional.empty();
-    }
     // A fresh estimate would be no better than the shared one.
     Count shared = queues.coveredBy(filter).count(filter.states());
     boolean estimated = query.isPlain() && !shared.exact();
-    return Optional.of(estimated ? shared : visit.catbird().jobs(filter).count());
+    return Optional.of(estimated ? shared : visit.catbird().jobs(filter).count())
+        .filter(count -> !count.isRough());
   }
 
   /** A ticked job that has since left the list's filter is left alone. */

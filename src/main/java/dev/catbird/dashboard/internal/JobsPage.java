@@ -3,6 +3,7 @@ package dev.catbird.dashboard.internal;
 import dev.catbird.dashboard.internal.templates.JteJobsGenerated;
 import dev.catbird.http.Response;
 import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobPage;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.Jobs;
 import dev.catbird.job.QueueStatus;
@@ -34,7 +35,7 @@ public record JobsPage(
     Jobs jobs = visit.catbird().jobs(filter);
     var page =
         deep
-            ? after.map(key -> jobs.list(SIZE, key)).orElseGet(() -> jobs.list(SIZE))
+            ? search(jobs, after)
             : after.map(key -> jobs.skim(SIZE, key)).orElseGet(() -> jobs.skim(SIZE));
     Queues queues = visit.readings().queues();
     Link first = query.at(visit.link("/jobs")).with("deep", deep ? "1" : "");
@@ -48,6 +49,15 @@ public record JobsPage(
             deep,
             !deep && queues.mayHide(filter),
             filter.key().flatMap(key -> withId(visit, key))));
+  }
+
+  /** Goes on through a backlog until a page has something to show. */
+  private static JobPage search(Jobs jobs, Optional<String> after) {
+    JobPage page = after.map(key -> jobs.list(SIZE, key)).orElseGet(() -> jobs.list(SIZE));
+    while (page.jobs().isEmpty() && page.next().isPresent()) {
+      page = jobs.list(SIZE, page.next().get());
+    }
+    return page;
   }
 
   /** Leads to the job with that id, unless jobs have it as their key. */

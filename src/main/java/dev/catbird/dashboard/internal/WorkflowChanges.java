@@ -6,7 +6,6 @@ import dev.catbird.job.Signal;
 import dev.catbird.job.WorkflowSummary;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Cancelling a workflow, and sending it a signal. */
 final class WorkflowChanges {
@@ -27,7 +26,6 @@ final class WorkflowChanges {
             new Confirmation.Button(
                 "Cancel workflow", true, visit.link("/workflows/" + id + "/cancel"), List.of()),
             !workflow.state().isFinal(),
-            Optional.empty(),
             visit.workflow(id))
         .render(visit);
   }

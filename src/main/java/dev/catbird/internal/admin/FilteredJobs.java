@@ -108,24 +108,25 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
     Require.between("The limit", limit, 1, BATCH);
     return sessions.run(
         session -> {
-          List<Mark> found =
+          JobSearch.Found found =
               skim
-                  ? JobSearch.skim(session, filter, after, limit + 1)
-                  : JobSearch.find(session, filter, after, limit + 1, false);
-          List<Mark> keys = found.subList(0, Math.min(limit, found.size()));
+                  ? JobSearch.skim(session, filter, after, limit)
+                  : JobSearch.list(session, filter, after, limit);
+          List<Mark> keys = found.marks();
           Map<Long, JobStatus> byId = new HashMap<>();
           List<Long> ids = keys.stream().map(Mark::id).toList();
           (skim
                   ? JobStatuses.readBriefly(session, installation.payloads(), ids)
                   : JobStatuses.read(session, installation.payloads(), ids))
               .forEach(job -> byId.put(job.id(), job));
-          // A job may have moved on between the two statements.
+          // A job may have moved on between the two statements, and one at an edge need not match.
           List<JobStatus> jobs =
               keys.stream()
                   .map(key -> byId.get(key.id()))
                   .filter(job -> job != null && filter.states().contains(job.state()))
+                  .filter(job -> filter.type().map(job.type()::equals).orElse(true))
                   .toList();
-          return new JobPage(jobs, PageKeys.next(found, limit));
+          return new JobPage(jobs, found.next().map(PageKeys::text));
         });
   }
 

@@ -24,8 +24,10 @@ final class PageKeys {
 
   /** {@code found} was asked for one more than the page holds. */
   static Optional<String> next(List<Mark> found, int limit) {
-    return found.size() > limit
-        ? Optional.of(found.get(limit - 1)).map(last -> last.time() + "_" + last.id())
-        : Optional.empty();
+    return found.size() > limit ? Optional.of(text(found.get(limit - 1))) : Optional.empty();
+  }
+
+  static String text(Mark last) {
+    return last.time() + "_" + last.id();
   }
 }

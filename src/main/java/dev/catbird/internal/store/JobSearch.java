@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the jobs that a filter matches. With an id, a workflow or a key, those give the candidates.
  * Otherwise each run of an index that the filter touches gives its first few, and those are merged:
- * so the cost follows the number of queues, types and priorities, not of jobs.
+ * so the cost follows the number of queues, types and priorities, not of jobs. No index has a live
+ * job's type, so a search for one reads each run only to some depth. The row there is the run's
+ * edge: what comes after the first edge is not known to be complete.
  */
 public final class JobSearch {
   public static final int EXACT_UP_TO = 10_000;
@@ -27,7 +30,7 @@ public final class JobSearch {
         SELECT ?::text[] AS states, nullif(?::text, '') AS queue, nullif(?::text, '') AS type,
                cb_time(?) AS first, cb_time(?) AS last, cb_time(?) AS after_time,
                ?::bigint AS after_id, ?::int AS amount, ?::boolean AS thorough,
-               nullif(?::int, 0) AS depth)
+               nullif(?::int, 0) AS depth, nullif(?::int, 0) AS edge)
       """;
 
   private static final String LIVE_MATCHES =
@@ -44,7 +47,7 @@ public final class JobSearch {
             SELECT queue FROM a WHERE queue IS NOT NULL
             UNION ALL SELECT cb_queue_names() FROM a WHERE queue IS NULL)
           SELECT found.* FROM (
-            SELECT r.* FROM a, q, cb_ended_types(q.queue) AS t (type),
+            SELECT r.*, false AS at_edge FROM a, q, cb_ended_types(q.queue) AS t (type),
               unnest(enum_range(NULL::cb_final_state)) AS s (state), unnest('{f,t}'::boolean[]) AS g (grouped),
             LATERAL (
               SELECT * FROM (
@@ -62,27 +65,27 @@ public final class JobSearch {
                      least(a.last, CASE WHEN 'SCHEDULED' <> ALL (a.states) THEN cb_now() END) AS last
               ) bound,
             LATERAL (
-              (SELECT id, time FROM (
-                 SELECT * FROM (
+              (SELECT id, time, at_edge FROM (
+                 SELECT *, (row_number() OVER ({order} ROWS CURRENT ROW) = a.edge) IS TRUE AS at_edge FROM (
                    SELECT *, due_at AS time FROM cb_jobs
                    WHERE queue = q.queue AND priority = p.priority AND NOT blocked
                      AND due_at BETWEEN bound.first AND bound.last) run
                  WHERE a.states && '{READY,SCHEDULED}' AND {past key in bounds} {order} LIMIT a.depth) j
-               WHERE %1$s {order} LIMIT a.amount)
+               WHERE at_edge OR %1$s {order} LIMIT a.amount)
               UNION ALL
-              (SELECT * FROM (
+              (SELECT *, false FROM (
                  SELECT id, due_at AS time FROM cb_claimed(q.queue, p.priority, a.thorough) j
                  WHERE due_at BETWEEN a.first AND a.last AND coalesce(j.type = a.type, true)) run
                WHERE 'RUNNING' = ANY (a.states) AND 'READY' <> ALL (a.states) AND %2$s {order} LIMIT a.amount)
               UNION ALL
-              (SELECT id, time FROM (
-                 SELECT * FROM (
+              (SELECT id, time, at_edge FROM (
+                 SELECT *, (row_number() OVER ({order} ROWS CURRENT ROW) = a.edge) IS TRUE AS at_edge FROM (
                    SELECT *, due_at AS time FROM cb_jobs
                    WHERE queue = q.queue AND priority = p.priority AND blocked
                      AND due_at >= greatest(a.first, CASE WHEN 'WAITING' <> ALL (a.states) THEN cb_now() END)
                      AND due_at <= a.last) run
                  WHERE a.states && '{WAITING,SCHEDULED}' AND %2$s {order} LIMIT a.depth) j
-               WHERE %1$s {order} LIMIT a.amount)) r) found
+               WHERE at_edge OR %1$s {order} LIMIT a.amount)) r) found
           {order} LIMIT (SELECT amount FROM a)"""
               .formatted(LIVE_MATCHES, PAST_KEY);
 
@@ -125,7 +128,7 @@ public final class JobSearch {
                           SELECT id FROM cb_job_results WHERE workflow_id = b.workflow)
                         ELSE ARRAY(SELECT id FROM keyed) END AS ids
             FROM b)
-          SELECT id, time FROM a, (
+          SELECT id, time, false AS at_edge FROM a, (
             SELECT id, due_at AS time, workflow_id FROM a, cb_jobs j
             WHERE id = ANY ((SELECT ids FROM candidates)::bigint[]) AND %s
             UNION ALL
@@ -148,6 +151,9 @@ public final class JobSearch {
                    WHERE a.states && '{COMPLETED,FAILED,CANCELLED,EXPIRED}' AND %3$s) / ended)::bigint
           FROM share"""
               .formatted(JobSample.SHARE, LIVE, ENDED);
+
+  private static final String COUNT =
+      "SELECT count(*) FILTER (WHERE NOT at_edge), bool_or(at_edge) IS NOT TRUE FROM (%s) matches";
 
   private static final String DEEP =
       """
@@ -199,33 +205,72 @@ public final class JobSearch {
   /** A job's place in a list. {@code time} is in microseconds. */
   public record Mark(long time, long id) {}
 
+  /** A page's jobs, and where the next one starts, if there may be one. */
+  public record Found(List<Mark> marks, Optional<Mark> next) {}
+
+  private record Hit(Mark mark, boolean atEdge) {}
+
+  /** How many live jobs of each run are read, where 0 is all, and whether the last is an edge. */
+  private record Reach(int depth, boolean marksEdge, boolean thorough) {
+    static final Reach ALL = new Reach(0, false, false);
+
+    static Reach forType(JobFilter filter, int depth, boolean marksEdge, boolean thorough) {
+      return new Reach(filter.type().isPresent() ? depth : 0, marksEdge, thorough);
+    }
+
+    int edge() {
+      return marksEdge ? depth : 0;
+    }
+  }
+
   private JobSearch() {}
 
-  /** The next matches in the filter's order. {@code thorough} finds running jobs however deep. */
+  /**
+   * The next matches in the filter's order, whatever it takes to find them. {@code thorough} finds
+   * running jobs however deep.
+   */
   public static List<Mark> find(
       Session session, JobFilter filter, @Nullable Mark after, int limit, boolean thorough) {
-    return find(session, filter, after, limit, thorough, 0);
+    return hits(session, filter, after, limit, new Reach(0, false, thorough)).stream()
+        .map(Hit::mark)
+        .toList();
   }
 
-  /** As {@link #find}, but looks for a type among only so many live jobs of each run. */
-  public static List<Mark> skim(
-      Session session, JobFilter filter, @Nullable Mark after, int limit) {
-    int depth = filter.type().isPresent() ? Math.max(SKIMMED, limit) : 0;
-    return find(session, filter, after, limit, false, depth);
+  /**
+   * A page that ends early at an edge. The job there is its last, and may not match: the caller
+   * checks.
+   */
+  public static Found list(Session session, JobFilter filter, @Nullable Mark after, int limit) {
+    Reach reach = Reach.forType(filter, EXACT_UP_TO, true, false);
+    return page(hits(session, filter, after, limit + 1, reach), limit);
   }
 
-  private static List<Mark> find(
-      Session session,
-      JobFilter filter,
-      @Nullable Mark after,
-      int limit,
-      boolean thorough,
-      int depth) {
+  /** A page that goes on past the depth of a run, and so may miss some of its jobs. */
+  public static Found skim(Session session, JobFilter filter, @Nullable Mark after, int limit) {
+    Reach reach = Reach.forType(filter, Math.max(SKIMMED, limit + 1), false, false);
+    return page(hits(session, filter, after, limit + 1, reach), limit);
+  }
+
+  private static Found page(List<Hit> hits, int limit) {
+    List<Mark> marks = new ArrayList<>();
+    for (Hit hit : hits) {
+      marks.add(hit.mark());
+      if (hit.atEdge() || (marks.size() == limit && hits.size() > limit)) {
+        return new Found(marks, Optional.of(hit.mark()));
+      }
+    }
+    return new Found(marks, Optional.empty());
+  }
+
+  private static List<Hit> hits(
+      Session session, JobFilter filter, @Nullable Mark after, int limit, Reach reach) {
     Order order = filter.isNewestFirst() ? Order.NEWEST_FIRST : Order.OLDEST_FIRST;
     return session.list(
         hasCandidates(filter) ? order.byCandidates : order.byRuns,
-        row -> new Mark(Micros.of(Columns.readTime(row, 2)), row.getLong(1)),
-        arguments(filter, order, after, limit, thorough, depth));
+        row ->
+            new Hit(
+                new Mark(Micros.of(Columns.readTime(row, 2)), row.getLong(1)), row.getBoolean(3)),
+        arguments(filter, order, after, limit, reach));
   }
 
   public static Count count(Session session, JobFilter filter) {
@@ -238,7 +283,7 @@ public final class JobSearch {
         session,
         filter,
         deep,
-        () -> session.longs(SAMPLE, arguments(filter, Order.ANY, null, 0, false, 0)).get(0));
+        () -> session.longs(SAMPLE, arguments(filter, Order.ANY, null, 0, Reach.ALL)).get(0));
   }
 
   /**
@@ -249,17 +294,19 @@ public final class JobSearch {
       Session session, JobFilter filter, boolean deep, LongSupplier estimate) {
     boolean narrow = hasCandidates(filter);
     int limit = narrow ? Integer.MAX_VALUE : EXACT_UP_TO + 1;
-    long found =
-        session
-            .longs(
-                "SELECT count(*) FROM ("
-                    + (narrow ? Order.ANY.byCandidates : Order.ANY.byRuns)
-                    + ") matches",
-                arguments(filter, Order.ANY, null, limit, !deep, 0))
-            .get(0);
-    return narrow || found <= EXACT_UP_TO
-        ? new Count(found, !deep)
-        : new Count(Math.max(found, estimate.getAsLong()), false);
+    Count found =
+        session.one(
+            COUNT.formatted(narrow ? Order.ANY.byCandidates : Order.ANY.byRuns),
+            row -> new Count(row.getLong(1), row.getBoolean(2)),
+            arguments(
+                filter,
+                Order.ANY,
+                null,
+                limit,
+                Reach.forType(filter, EXACT_UP_TO + 1, true, !deep)));
+    return found.exact() && (narrow || found.value() <= EXACT_UP_TO)
+        ? new Count(found.value(), !deep)
+        : new Count(Math.max(found.value(), estimate.getAsLong()), false);
   }
 
   private static boolean hasCandidates(JobFilter filter) {
@@ -267,7 +314,7 @@ public final class JobSearch {
   }
 
   private static Object[] arguments(
-      JobFilter filter, Order order, @Nullable Mark after, int limit, boolean thorough, int depth) {
+      JobFilter filter, Order order, @Nullable Mark after, int limit, Reach reach) {
     boolean back = order == Order.NEWEST_FIRST;
     Mark key =
         Objects.requireNonNullElse(after, new Mark(back ? END_OF_TIME : -END_OF_TIME / 1000, 0));
@@ -284,8 +331,9 @@ public final class JobSearch {
                 key.time(),
                 key.id(),
                 limit,
-                thorough,
-                depth));
+                reach.thorough(),
+                reach.depth(),
+                reach.edge()));
     if (hasCandidates(filter)) {
       // No job has the id 0, which here means none was asked for; so one that is, becomes -1.
       UnaryOperator<Long> asked = id -> id == 0 ? -1 : id;
