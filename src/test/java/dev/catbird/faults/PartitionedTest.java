@@ -168,6 +168,24 @@ class PartitionedTest {
   }
 
   @Test
+  void transactionIdFromAnotherServerHoldsNoPartitionBack() throws Exception {
+    db.catbird();
+    db.execute(
+        """
+        UPDATE cb_parts SET state = 'closed', closed_at = cb_now(), keep = '1 day',
+            changed_by = (pg_current_xact_id()::text::bigint + 1000000000)::text::xid8
+        WHERE part = 2""");
+    // A busy server always has some snapshot.
+    Connection busy = db.begin();
+    busy.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+    Sql.execute(busy, "SELECT 1");
+
+    start(db.catbird());
+
+    Wait.until(() -> db.queryLong("SELECT count(*) FROM cb_parts WHERE state = 'sealed'") == 1);
+  }
+
+  @Test
   void runtimeNeedNotOwnTheTables() throws Exception {
     String role = Sql.quote(db.schema());
     db.catbird();

@@ -8,6 +8,7 @@ import dev.catbird.support.TestDatabase;
 import dev.catbird.support.TestServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -30,8 +31,8 @@ class PgBouncerTest {
   }
 
   @Test
-  void everythingWorksInTransactionMode() {
-    Workout.run(db.newCatbird(pooled), db.newCatbird(db.pool()));
+  void everythingWorksInTransactionMode() throws SQLException {
+    Tour.take(db, pooled);
   }
 
   @Test

@@ -3,8 +3,10 @@ package dev.catbird.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
+import dev.catbird.CatbirdRuntime;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
+import dev.catbird.relay.Relay;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -81,6 +84,24 @@ class ServerRestartTest {
     server.promote();
 
     assertEveryLoopResumed();
+  }
+
+  @Test
+  void relayConsumersWorkflowsAndSchedulesResumeAfterARestartAndAFailover() throws Exception {
+    Tour tour = new Tour(db);
+    DataSource pool = db.newPool(config -> config.setConnectionTimeout(250));
+    tour.install(db.pool());
+    Relay relay = tour.startRelay(pool);
+    CatbirdRuntime runtime = tour.startRuntime(pool);
+
+    server.stop();
+    Wait.until(() -> !relay.health().isHealthy() && !runtime.health().isHealthy());
+    server.startAsStandby();
+    Wait.until(() -> recorder.errors.stream().anyMatch(e -> e.toString().contains("25006")));
+    server.promote();
+
+    tour.use(db.newPool(config -> {}));
+    Wait.until(() -> relay.health().isHealthy() && runtime.health().isHealthy());
   }
 
   private void endJobAndAwaitManyErrors() {

@@ -85,6 +85,25 @@ class ConsumeTest extends StreamFixture {
   }
 
   @Test
+  void theCountOfFailuresStopsShortOfOverflowing() {
+    publish(1, 1);
+    db.start(
+        catbird()
+            .runtime()
+            .consume(
+                ALL,
+                messages -> {
+                  throw new IllegalStateException("always");
+                }));
+    Wait.until(() -> cursorStatus("all").error().isPresent());
+
+    db.execute("UPDATE cb_cursors SET failures = 2000000000, error = NULL");
+
+    Wait.until(() -> cursorStatus("all").error().isPresent());
+    assertThat(cursorStatus("all").failures()).isEqualTo(2_000_000_000);
+  }
+
+  @Test
   void aConsumerThatThrowsClaimLostItselfFailsVisibly() {
     publish(1, 1);
     AtomicInteger calls = new AtomicInteger();

@@ -13,11 +13,13 @@ public final class Database implements Sessions {
   private static final String BEGIN =
       "BEGIN ISOLATION LEVEL READ COMMITTED;\nSELECT " + PlannerSettings.APPLY;
 
-  // The second limit frees the locks of a process that freezes between two statements.
+  // The second limit frees the locks of a process that freezes between two statements. The third
+  // replaces the application's, under which a long step of upkeep would never succeed.
   private static final String LIMITS =
       """
       , set_config('lock_timeout', '%d', true),
-        set_config('idle_in_transaction_session_timeout', '%d', true)""";
+        set_config('idle_in_transaction_session_timeout', '%d', true),
+        set_config('statement_timeout', '%d', true)""";
 
   private static final Duration LOCK_WAIT = Duration.ofMillis(250);
 
@@ -49,7 +51,7 @@ public final class Database implements Sessions {
 
   public Database impatient(Duration timeout, Duration lockWait) {
     int millis = (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
-    String limits = LIMITS.formatted(lockWait.toMillis(), millis);
+    String limits = LIMITS.formatted(lockWait.toMillis(), millis, 2 * millis);
     return new Database(dataSource, version, millis, BEGIN + limits);
   }
 

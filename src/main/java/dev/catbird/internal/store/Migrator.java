@@ -22,6 +22,7 @@ public final class Migrator {
   private static final String LOCK =
       "SELECT pg_advisory_xact_lock(hashtextextended('catbird migration ' || ?, 0))";
   private static final String SERVER_VERSION = "SELECT current_setting('server_version_num')::int";
+  private static final String ENCODING = "SELECT current_setting('server_encoding')";
   private static final String SEARCH_PATH = "SELECT current_setting('search_path')";
   private static final String RESTORE_SEARCH_PATH = "SELECT set_config('search_path', ?, false)";
 
@@ -87,6 +88,7 @@ public final class Migrator {
             session.execute(READ_COMMITTED);
             session.execute(TAKE_TIME);
             requirePostgres14(session);
+            requireUnicode(session);
             session.execute(LOCK, database.schema().name());
             session.execute(REFRESH_CATALOGS);
             int found = database.version().read(session);
@@ -104,6 +106,16 @@ public final class Migrator {
     int major = session.one(SERVER_VERSION, row -> row.getInt(1)) / 10_000;
     if (major < 14) {
       throw new SchemaException("Catbird needs PostgreSQL 14 or later, and this is " + major + ".");
+    }
+  }
+
+  // In any other, one character in an error or an output would keep its job from ending.
+  private static void requireUnicode(Session session) {
+    String encoding = session.one(ENCODING, row -> row.getString(1));
+    if (!encoding.equals("UTF8") && !encoding.equals("SQL_ASCII")) {
+      throw new SchemaException(
+          "This database's encoding is %s, which cannot hold every text. Use one that was created with ENCODING 'UTF8'."
+              .formatted(encoding));
     }
   }
 

@@ -94,6 +94,8 @@ public final class Session {
       for (int i = 0; i < arguments.length; i++) {
         statement.setObject(i + 1, arguments[i]);
       }
+      // With the pool's own fetch size, the driver would ask for more rows after our COMMIT.
+      statement.setFetchSize(0);
       statement.execute();
       for (int i = 0; i < frame.resultsBefore; i++) {
         statement.getMoreResults();

@@ -34,8 +34,11 @@ public final class Subscriptions {
   // Without a row, an error: so a COMMIT that was sent right behind does not run.
   private static final String ACKNOWLEDGE = "SELECT cb_acknowledge(?, ?, ?, ?)";
 
+  // Failures have no limit, so with a short backoff their count would overflow within weeks.
   private static final String FAIL =
-      "UPDATE cb_cursors SET failures = failures + 1, error = ? WHERE name = ? AND holder = ?";
+      """
+      UPDATE cb_cursors SET failures = least(failures + 1, 2000000000), error = ?
+      WHERE name = ? AND holder = ?""";
 
   /** Where a subscription stands, and whether the worker that asked holds it. */
   public record State(long position, int failures, boolean held) {}

@@ -1,5 +1,13 @@
 -- What operators do to jobs, and how they find them.
 
+-- Once an operator has made a publication FOR ALL TABLES, as tools for change data capture do,
+-- PostgreSQL refuses to change rows of a table that has neither a primary key nor this.
+ALTER TABLE cb_version REPLICA IDENTITY FULL;
+ALTER TABLE cb_timers REPLICA IDENTITY FULL;
+ALTER TABLE cb_pulls REPLICA IDENTITY FULL;
+ALTER TABLE cb_cancel_requests REPLICA IDENTITY FULL;
+ALTER TABLE cb_unpositioned REPLICA IDENTITY FULL;
+
 -- For counting failed attempts over time. Only an attempt that fails pays for it.
 CREATE INDEX ON cb_job_errors (failed_at);
 

@@ -86,8 +86,10 @@ CREATE FUNCTION cb_part_sample(leaf regclass) RETURNS text LANGUAGE sql AS $fn$
 $fn$;
 
 -- Whether no snapshot is left from before a transaction. TRUNCATE does not respect snapshots.
+-- age() takes 32 bits, so it cannot judge an id that is very old, or was restored from another server.
 CREATE FUNCTION cb_seen_by_all(change xid8) RETURNS boolean LANGUAGE sql AS $fn$
-  SELECT NOT EXISTS (
+  SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint - change::text::bigint
+      NOT BETWEEN 0 AND 2147483647 OR NOT EXISTS (
     SELECT FROM pg_stat_activity
     WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
       AND age(backend_xmin) >= age(change::xid))
