@@ -38,7 +38,9 @@ class PlainProjectIT extends DatabaseFixture {
   @Test
   void runsOnTheClassPath() throws Exception {
     assertThat(run("-cp", PATH + "/*", "plain.Main"))
-        .contains(WELCOME, "COMPLETED", "module: null");
+        .contains(WELCOME, "COMPLETED", "module: null")
+        .as("Flyway logs through SLF4J, which has no provider here")
+        .doesNotContain("flywaydb");
   }
 
   @Test

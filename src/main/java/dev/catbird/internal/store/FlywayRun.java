@@ -41,6 +41,7 @@ final class FlywayRun {
         .resourceProvider(new NoResources())
         .javaMigrationClassProvider(List::of)
         .skipDefaultCallbacks(true)
+        .loggers("slf4j")
         .javaMigrations(
             IntStream.range(0, scripts.size())
                 .mapToObj(i -> new Step(i + 1, scripts.get(i).getKey(), scripts.get(i).getValue()))
