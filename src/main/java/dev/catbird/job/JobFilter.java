@@ -1,13 +1,14 @@
 package dev.catbird.job;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.error.internal.Settings;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobFilter {
   private final Options options;
 
-  /** Changed only inside {@link #with}, before a final field publishes it. */
-  private static final class Options {
+  private static final class Options extends Settings<Options> {
     Set<JobState> states = Set.of(JobState.values());
     @Nullable String queue;
     @Nullable String type;
@@ -32,21 +32,8 @@ public final class JobFilter {
     @Nullable Instant until;
     boolean newestFirst;
 
-    Options copy() {
-      Options copy = new Options();
-      copy.states = states;
-      copy.queue = queue;
-      copy.type = type;
-      copy.key = key;
-      copy.id = id;
-      copy.workflow = workflow;
-      copy.from = from;
-      copy.until = until;
-      copy.newestFirst = newestFirst;
-      return copy;
-    }
-
-    List<?> values() {
+    @Override
+    public List<?> values() {
       return Arrays.asList(states, queue, type, key, id, workflow, from, until, newestFirst);
     }
   }
@@ -61,9 +48,7 @@ public final class JobFilter {
   }
 
   private JobFilter with(Consumer<Options> change) {
-    Options changed = options.copy();
-    change.accept(changed);
-    return new JobFilter(changed);
+    return new JobFilter(options.changed(change));
   }
 
   /** Jobs in any of these states. */
@@ -159,12 +144,24 @@ public final class JobFilter {
   }
 
   @Override
-  public String toString() {
-    return "JobFilter" + options.values().stream().filter(Objects::nonNull).toList();
-  }
-
-  @Override
   public int hashCode() {
     return options.values().hashCode();
+  }
+
+  /** Leaves the key out, so that it does not reach a log by accident. */
+  @Override
+  public String toString() {
+    StringJoiner text = new StringJoiner(", ").add("Jobs");
+    if (options.states.size() < JobState.values().length) {
+      text.add("in " + EnumSet.copyOf(options.states));
+    }
+    queue().ifPresent(name -> text.add("on queue \"" + name + "\""));
+    type().ifPresent(name -> text.add("of type \"" + name + "\""));
+    key().ifPresent(key -> text.add("with a key"));
+    id().ifPresent(id -> text.add("with id " + id));
+    workflow().ifPresent(id -> text.add("of workflow " + id));
+    timeFrom().ifPresent(time -> text.add("from " + time));
+    timeBefore().ifPresent(time -> text.add("before " + time));
+    return text.toString();
   }
 }

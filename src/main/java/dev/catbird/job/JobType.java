@@ -2,6 +2,7 @@ package dev.catbird.job;
 
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.internal.Require;
+import dev.catbird.error.internal.Settings;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,8 +24,7 @@ public final class JobType<T> {
   private final Type payloadType;
   private final Options options;
 
-  /** Changed only inside {@link #with}, before a final field publishes it. */
-  private static final class Options {
+  private static final class Options extends Settings<Options> {
     int maxAttempts;
     Backoff backoff = Backoff.standard();
     Duration timeout = Duration.ZERO;
@@ -36,22 +36,8 @@ public final class JobType<T> {
     @Nullable Signal<?> signal;
     @Nullable Duration signalDeadline;
 
-    Options copy() {
-      Options copy = new Options();
-      copy.maxAttempts = maxAttempts;
-      copy.backoff = backoff;
-      copy.timeout = timeout;
-      copy.timeToLive = timeToLive;
-      copy.maxLostClaims = maxLostClaims;
-      copy.freesKeyOnFailure = freesKeyOnFailure;
-      copy.dropsOnCompletion = dropsOnCompletion;
-      copy.formerNames = formerNames;
-      copy.signal = signal;
-      copy.signalDeadline = signalDeadline;
-      return copy;
-    }
-
-    List<?> values() {
+    @Override
+    public List<?> values() {
       return Arrays.asList(
           maxAttempts,
           backoff,
@@ -87,9 +73,7 @@ public final class JobType<T> {
   }
 
   private JobType<T> with(Consumer<Options> change) {
-    Options changed = options.copy();
-    change.accept(changed);
-    return new JobType<>(queue, name, payloadType, changed);
+    return new JobType<>(queue, name, payloadType, options.changed(change));
   }
 
   /** How often a job is tried before it is {@code FAILED}, the first time included: 20. */

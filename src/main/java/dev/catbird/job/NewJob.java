@@ -1,6 +1,7 @@
 package dev.catbird.job;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.error.internal.Settings;
 import dev.catbird.job.internal.ExponentialBackoff;
 import dev.catbird.job.internal.FixedBackoff;
 import java.time.Duration;
@@ -28,8 +29,7 @@ public final class NewJob<T> {
   private final @Nullable T payload;
   private final Options options;
 
-  /** Changed only inside {@link #with}, before a final field publishes it. */
-  private static final class Options {
+  private static final class Options extends Settings<Options> {
     int priority;
     boolean anyOutcome;
     Duration delay = Duration.ZERO;
@@ -43,24 +43,8 @@ public final class NewJob<T> {
     @Nullable Backoff backoff;
     Map<String, String> headers = Map.of();
 
-    Options copy() {
-      Options copy = new Options();
-      copy.priority = priority;
-      copy.anyOutcome = anyOutcome;
-      copy.delay = delay;
-      copy.dueAt = dueAt;
-      copy.timeToLive = timeToLive;
-      copy.deduplicationKey = deduplicationKey;
-      copy.uniqueKey = uniqueKey;
-      copy.orderingKey = orderingKey;
-      copy.concurrencyKey = concurrencyKey;
-      copy.maxAttempts = maxAttempts;
-      copy.backoff = backoff;
-      copy.headers = headers;
-      return copy;
-    }
-
-    List<?> values() {
+    @Override
+    public List<?> values() {
       return Arrays.asList(
           priority,
           anyOutcome,
@@ -88,8 +72,7 @@ public final class NewJob<T> {
   }
 
   private NewJob<T> with(Consumer<Options> change) {
-    Options changed = options.copy();
-    change.accept(changed);
+    Options changed = options.changed(change);
     if (changed.deduplicationKey != null && changed.uniqueKey != null) {
       throw new IllegalArgumentException(
           "A job takes a deduplication key or a unique key, not both.");

@@ -2,6 +2,7 @@ package dev.catbird.job;
 
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.internal.Require;
+import dev.catbird.error.internal.Settings;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -17,8 +18,7 @@ public final class Queue {
   private final String name;
   private final Options options;
 
-  /** Changed only inside {@link #with}, before a final field publishes it. */
-  private static final class Options {
+  private static final class Options extends Settings<Options> {
     int concurrency = 10;
     Duration claimDuration = Duration.ofSeconds(30);
     Duration retention = Duration.ofDays(7);
@@ -30,22 +30,8 @@ public final class Queue {
     Duration timeout = Duration.ofHours(1);
     @Nullable Duration timeToLive;
 
-    Options copy() {
-      Options copy = new Options();
-      copy.concurrency = concurrency;
-      copy.claimDuration = claimDuration;
-      copy.retention = retention;
-      copy.failedRetention = failedRetention;
-      copy.limits = limits;
-      copy.events = events;
-      copy.maxAttempts = maxAttempts;
-      copy.backoff = backoff;
-      copy.timeout = timeout;
-      copy.timeToLive = timeToLive;
-      return copy;
-    }
-
-    List<?> values() {
+    @Override
+    public List<?> values() {
       return Arrays.asList(
           concurrency,
           claimDuration,
@@ -71,9 +57,7 @@ public final class Queue {
   }
 
   private Queue with(Consumer<Options> change) {
-    Options changed = options.copy();
-    change.accept(changed);
-    return new Queue(name, changed);
+    return new Queue(name, options.changed(change));
   }
 
   /** How many handlers run at once in one runtime: 10 by default, 100,000 at most. */

@@ -1,6 +1,7 @@
 package dev.catbird.stream;
 
 import dev.catbird.error.internal.Require;
+import dev.catbird.error.internal.Settings;
 import dev.catbird.stream.internal.Patterns;
 import java.time.Duration;
 import java.util.List;
@@ -20,8 +21,7 @@ public final class Subscription {
   private final List<String> patterns;
   private final Options options;
 
-  /** Changed only inside {@link #with}, before a final field publishes it. */
-  private static final class Options {
+  private static final class Options extends Settings<Options> {
     int batchSize = 500;
     int concurrency = 10;
     int maxAttempts = 20;
@@ -31,20 +31,8 @@ public final class Subscription {
     Duration timeout = Duration.ofHours(1);
     boolean freesKeyOnFailure;
 
-    Options copy() {
-      Options copy = new Options();
-      copy.batchSize = batchSize;
-      copy.concurrency = concurrency;
-      copy.maxAttempts = maxAttempts;
-      copy.firstBackoff = firstBackoff;
-      copy.longestBackoff = longestBackoff;
-      copy.claimDuration = claimDuration;
-      copy.timeout = timeout;
-      copy.freesKeyOnFailure = freesKeyOnFailure;
-      return copy;
-    }
-
-    List<?> values() {
+    @Override
+    public List<?> values() {
       return List.of(
           batchSize,
           concurrency,
@@ -80,9 +68,7 @@ public final class Subscription {
   }
 
   private Subscription with(Consumer<Options> change) {
-    Options changed = options.copy();
-    change.accept(changed);
-    return new Subscription(name, fromOldest, patterns, changed);
+    return new Subscription(name, fromOldest, patterns, options.changed(change));
   }
 
   /** The most messages in one call of a batch consumer: 500 by default, 10,000 at most. */

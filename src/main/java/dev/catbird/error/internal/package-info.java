@@ -1,4 +1,4 @@
-/** Argument checks that every layer shares. */
+/** What every layer shares: argument checks, and the copying of declarations. */
 @NullMarked
 package dev.catbird.error.internal;
 
