@@ -66,7 +66,7 @@ public final class Catbird extends Operations implements AutoCloseable {
     this.sessions = sessions;
     this.pooled = new Operations(installation, installation.database());
     this.installation = installation;
-    this.waitingReads = new WaitingReads(installation, runtimes::requireOpen);
+    this.waitingReads = new WaitingReads(installation);
   }
 
   /** A Catbird with the default settings. Nothing is connected to until it is used. */
@@ -74,6 +74,7 @@ public final class Catbird extends Operations implements AutoCloseable {
     return builder(dataSource).build();
   }
 
+  /** Starts to describe a Catbird with other settings. */
   public static Builder builder(DataSource dataSource) {
     return new Builder(Require.present("The data source", dataSource));
   }
@@ -181,7 +182,8 @@ public final class Catbird extends Operations implements AutoCloseable {
 
   /**
    * Pauses a queue everywhere, and waits for its running jobs to end. The pause is committed at
-   * once, whatever transaction is current.
+   * once, whatever transaction is current. It also waits for transactions that have claimed jobs,
+   * from any queue, and are still open.
    *
    * @throws AwaitTimeoutException if they have not in time; the queue stays paused
    */
@@ -300,6 +302,7 @@ public final class Catbird extends Operations implements AutoCloseable {
       return this;
     }
 
+    /** Makes the Catbird. Nothing is connected to until it is used. */
     public Catbird build() {
       Database database = new Database(dataSource, new Schema(schema.name(), storage));
       Payloads payloads = new Payloads(codec, maxPayloadSize, SendInterceptors.of(interceptors));

@@ -8,29 +8,21 @@ import dev.catbird.error.PositionExpiredException;
 import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.admin.FilteredJobs;
+import dev.catbird.internal.admin.JobAdmin;
 import dev.catbird.internal.admin.QueueAdmin;
 import dev.catbird.internal.admin.WorkflowAdmin;
 import dev.catbird.internal.client.Enqueuer;
 import dev.catbird.internal.client.Installation;
-import dev.catbird.internal.client.Registry;
-import dev.catbird.internal.client.StoredContent;
 import dev.catbird.internal.schedule.ScheduleAdmin;
 import dev.catbird.internal.store.Cursors;
-import dev.catbird.internal.store.Hint;
-import dev.catbird.internal.store.JobChanges;
-import dev.catbird.internal.store.JobStatuses;
-import dev.catbird.internal.store.JobTypes;
 import dev.catbird.internal.store.Positions;
 import dev.catbird.internal.store.Processes;
 import dev.catbird.internal.store.Schedules;
 import dev.catbird.internal.store.Sessions;
-import dev.catbird.internal.store.Workflows;
 import dev.catbird.internal.stream.NamedCursor;
 import dev.catbird.internal.stream.Publisher;
 import dev.catbird.internal.stream.Reader;
-import dev.catbird.internal.worker.Completable;
 import dev.catbird.internal.worker.JobPuller;
-import dev.catbird.internal.workflow.Resolving;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.EnqueuedGraph;
 import dev.catbird.job.Job;
@@ -61,18 +53,16 @@ import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Page;
 import dev.catbird.stream.Published;
 import dev.catbird.stream.internal.Patterns;
-import java.lang.reflect.Type;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * Everything that can be part of a transaction. On a {@link Catbird} each call is a transaction of
- * its own; on {@link Catbird#on} it is part of yours, which Catbird never commits or rolls back.
+ * its own; on {@link Catbird#on} it is part of yours, which Catbird never commits or rolls back. Of
+ * a {@link Queue} that is passed here, only the name matters.
  *
  * <p>Every method may throw {@link DatabaseException}, and {@link SchemaException} if the schema
  * has not been migrated. A bad argument is refused before anything is written.
@@ -82,11 +72,15 @@ public class Operations {
   private final Sessions sessions;
   private final Reader reader;
   private final ScheduleAdmin schedules;
+  private final JobAdmin jobs;
   private final QueueAdmin queues;
+  private final WorkflowAdmin workflows;
 
   Operations(Installation installation, Sessions sessions) {
     this.installation = installation;
     this.sessions = sessions;
+    this.jobs = new JobAdmin(installation, sessions);
+    this.workflows = new WorkflowAdmin(installation, sessions);
     this.queues = new QueueAdmin(installation, sessions);
     this.schedules = new ScheduleAdmin(installation, sessions);
     this.reader = new Reader(installation, sessions);
@@ -123,15 +117,7 @@ public class Operations {
    * @throws NotFoundException if no runtime, puller or {@link #declare} has ever declared it
    */
   public JobType<Json> jobType(String name) {
-    Require.name("A job type's name", name);
-    return sessions
-        .run(session -> JobTypes.find(session, name))
-        .map(type -> type.declare(Json.class))
-        .orElseThrow(
-            () ->
-                new NotFoundException(
-                    "No runtime has handled a job type \"%s\" yet. Check the name, or name its queue: Queue.named(queue).jobType(name, Json.class)."
-                        .formatted(name)));
+    return jobs.type(name);
   }
 
   /**
@@ -142,24 +128,12 @@ public class Operations {
    * @throws IllegalStateException outside a transaction of yours
    */
   public void complete(Job<?> job) {
-    if (!(Require.present("The job", job) instanceof Completable attempt)) {
-      throw new IllegalArgumentException(
-          "Only a job that a runtime gave a handler can be completed.");
-    }
-    if (sessions.commitsAtOnce()) {
-      throw new IllegalStateException(
-          "complete needs an open transaction: call catbird.on(tx).complete(job) on a connection"
-              + " with auto-commit off. Without one, return from the handler to complete the job.");
-    }
-    attempt.complete(sessions);
+    jobs.complete(job);
   }
 
   /** Where a job stands; empty if there is no such job, or retention has removed it. */
   public Optional<JobStatus> jobStatus(long id) {
-    return sessions
-        .run(session -> JobStatuses.read(session, installation.payloads(), List.of(id)))
-        .stream()
-        .findFirst();
+    return jobs.status(id);
   }
 
   /**
@@ -167,9 +141,7 @@ public class Operations {
    * was dropped.
    */
   public Optional<JobContent> jobContent(long id) {
-    return sessions
-        .run(session -> JobStatuses.body(session, id))
-        .map(body -> new StoredContent(id, body, installation.payloads()));
+    return jobs.content(id);
   }
 
   /**
@@ -181,7 +153,7 @@ public class Operations {
    * @throws NotFoundException if there is no such job
    */
   public boolean retryJob(long id) {
-    return sessions.atomically(session -> JobChanges.retry(session, id)) || refused(id);
+    return jobs.retry(id);
   }
 
   /**
@@ -193,8 +165,7 @@ public class Operations {
    * @throws NotFoundException if there is no such job
    */
   public boolean cancelJob(long id) {
-    boolean cancelled = sessions.run(session -> JobChanges.cancel(session, id));
-    return cancelled ? resolved() : refused(id);
+    return jobs.cancel(id);
   }
 
   /**
@@ -202,8 +173,7 @@ public class Operations {
    * {@link #jobType} know them.
    */
   public void declare(JobType<?>... types) {
-    Registry.declare(
-        sessions, Arrays.stream(types).map(JobType::queue).distinct().toList(), List.of(types));
+    jobs.declare(types);
   }
 
   /** Claims and settles jobs of this type without a runtime. */
@@ -221,7 +191,7 @@ public class Operations {
     return queues.list();
   }
 
-  /** Where one queue stands. Here and below only its name matters. */
+  /** Where the queue of this name stands. One that is not known has no jobs, pause or limits. */
   public QueueStatus queueStatus(Queue queue) {
     return queues.status(queue);
   }
@@ -285,34 +255,27 @@ public class Operations {
    * first wins; the answer tells any other sender so.
    */
   public <T> SignalResult signal(long workflow, Signal<T> signal, T value) {
-    Type type = Require.present("The signal", signal).valueType();
-    byte[] json =
-        installation.payloads().encode(signal, Require.present("The signal's value", value), type);
-    OptionalLong sender = installation.wakeups().forWorkflows(sessions);
-    SignalResult result =
-        sessions.run(session -> Workflows.signal(session, workflow, signal.name(), json, sender));
-    installation.wakeups().deliver(List.of(Hint.Other.WORKFLOWS));
-    return result;
+    return workflows.signal(workflow, signal, value);
   }
 
   /** Where a workflow and each of its jobs stand; empty if no workflow has this id. */
   public Optional<WorkflowStatus> workflowStatus(long id) {
-    return sessions.run(session -> JobStatuses.workflow(session, installation.payloads(), id));
+    return workflows.status(id);
   }
 
   /** A workflow's jobs counted by type and state, for one that may be too large to read whole. */
   public Optional<WorkflowSummary> workflowSummary(long id) {
-    return new WorkflowAdmin(sessions).summary(id);
+    return workflows.summary(id);
   }
 
   /** The first page, of 1 to 1,000 workflows. */
   public WorkflowPage workflows(WorkflowSelection selection, int limit) {
-    return new WorkflowAdmin(sessions).list(selection, limit, null);
+    return workflows.list(selection, limit, null);
   }
 
   /** The page after the one that gave this key. */
   public WorkflowPage workflows(WorkflowSelection selection, int limit, String after) {
-    return new WorkflowAdmin(sessions).list(selection, limit, Require.present("The key", after));
+    return workflows.list(selection, limit, Require.present("The key", after));
   }
 
   /**
@@ -323,14 +286,7 @@ public class Operations {
    * @throws NotFoundException if no workflow has this id
    */
   public boolean cancelWorkflow(long id) {
-    if (sessions.run(session -> Workflows.cancel(session, id))) {
-      return resolved();
-    }
-    if (sessions.run(session -> Workflows.state(session, id)).isEmpty()) {
-      throw new NotFoundException(
-          "There is no workflow " + id + ". A workflow's id is its first job's id.");
-    }
-    return false;
+    return workflows.cancel(id);
   }
 
   /**
@@ -413,6 +369,8 @@ public class Operations {
    * @param patterns up to 100, in which {@code *} is one segment and a final {@code #} is zero or
    *     more; none means every topic
    * @throws PositionExpiredException if retention has removed messages after that position
+   * @throws IllegalArgumentException if the position lies beyond the end of the stream, as after a
+   *     restore from a backup
    */
   public Page readAfter(long position, int limit, String... patterns) {
     return reader.read(position, limit, Patterns.of(patterns));
@@ -454,6 +412,8 @@ public class Operations {
   /**
    * Moves a cursor or subscription to just before the first kept message published at or after a
    * time.
+   *
+   * @throws NotFoundException if there is none of this name
    */
   public void moveCursor(String name, Instant time) {
     Require.time("The time", time);
@@ -473,17 +433,5 @@ public class Operations {
 
   private static String cursorName(String name) {
     return Require.name("A cursor's name", name);
-  }
-
-  private boolean resolved() {
-    Resolving.onTheSpot(installation, sessions);
-    return true;
-  }
-
-  private boolean refused(long id) {
-    if (jobStatus(id).isEmpty()) {
-      throw new NotFoundException("There is no job " + id + ", or retention has removed it.");
-    }
-    return false;
   }
 }
