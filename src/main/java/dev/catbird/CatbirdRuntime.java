@@ -5,7 +5,6 @@ import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.loop.Supervisor;
-import dev.catbird.internal.report.ErrorText;
 import dev.catbird.internal.runtime.Engine;
 import java.time.Duration;
 import java.util.List;
@@ -80,9 +79,7 @@ public final class CatbirdRuntime implements AutoCloseable {
     }
     return new RuntimeHealth(
         stopping ? State.STOPPING : paused ? State.PAUSED : State.RUNNING,
-        engine.troubles().stream()
-            .map(t -> new RuntimeHealth.Failure(t.part(), t.since(), ErrorText.brief(t.error())))
-            .toList());
+        engine.troubles().stream().map(trouble -> trouble.as(RuntimeHealth.Failure::new)).toList());
   }
 
   /** Shuts down with no grace: running handlers are interrupted at once. */

@@ -1,22 +1,23 @@
 package dev.catbird;
 
+import dev.catbird.internal.client.Lifetime;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The runtimes that one {@link Catbird} has started and will close. */
 final class Runtimes {
   private final List<CatbirdRuntime> running = new ArrayList<>();
-  private boolean closed;
 
-  synchronized void requireOpen() {
-    if (closed) {
-      throw new IllegalStateException("This Catbird has been closed.");
-    }
+  /** It ends before the installation's, so that handlers can still wait during their grace. */
+  private final Lifetime lifetime = new Lifetime();
+
+  void requireOpen() {
+    lifetime.requireOpen();
   }
 
   /** Says whether the runtime was taken, which it is not once this has been closed. */
   synchronized boolean add(CatbirdRuntime runtime) {
-    return !closed && running.add(runtime);
+    return !lifetime.isOver() && running.add(runtime);
   }
 
   synchronized void remove(CatbirdRuntime runtime) {
@@ -30,7 +31,7 @@ final class Runtimes {
   void close() {
     List<CatbirdRuntime> all;
     synchronized (this) {
-      closed = true;
+      lifetime.end();
       all = List.copyOf(running);
     }
     // All are told first, so that their grace periods run together.

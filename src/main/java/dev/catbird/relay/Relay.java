@@ -9,8 +9,6 @@ import dev.catbird.error.SchemaException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Interrupts;
 import dev.catbird.internal.loop.Supervisor;
-import dev.catbird.internal.loop.Trouble;
-import dev.catbird.internal.report.ErrorText;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Schema;
 import dev.catbird.job.Queue;
@@ -115,10 +113,9 @@ public final class Relay implements AutoCloseable {
     RuntimeHealth jobs = started.health();
     List<RuntimeHealth.Failure> failures = new ArrayList<>(jobs.failures());
     if (jobs.isRunning()) {
-      for (Trouble trouble : supervisor.troubles()) {
-        String reason = ErrorText.brief(trouble.error());
-        failures.add(new RuntimeHealth.Failure(trouble.part(), trouble.since(), reason));
-      }
+      supervisor
+          .troubles()
+          .forEach(trouble -> failures.add(trouble.as(RuntimeHealth.Failure::new)));
     }
     return new RuntimeHealth(jobs.state(), failures);
   }

@@ -1,18 +1,23 @@
 package dev.catbird.internal.client;
 
-import dev.catbird.codec.TypeRef;
 import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.Envelope;
 import dev.catbird.internal.store.StreamReads;
 import dev.catbird.stream.Message;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** A message as it was read. Its payload is decoded when it is asked for. */
-public record StoredMessage(Envelope envelope, Body body, Payloads payloads) implements Message {
+/** A message as it was read. */
+public final class StoredMessage extends StoredBody implements Message {
+  private final Envelope envelope;
+
+  public StoredMessage(Envelope envelope, Body body, Payloads payloads) {
+    super(body, payloads);
+    this.envelope = envelope;
+  }
+
   public static List<Message> all(StreamReads.Scan scan, Payloads payloads) {
     return scan.found().stream()
         .<Message>map(
@@ -42,23 +47,8 @@ public record StoredMessage(Envelope envelope, Body body, Payloads payloads) imp
   }
 
   @Override
-  public Map<String, String> headers() {
-    return Payloads.decodeHeaders(body.headers());
-  }
-
-  @Override
   public Instant publishedAt() {
     return envelope.publishedAt();
-  }
-
-  @Override
-  public <T> T payload(Class<T> type) {
-    return payloads.decode(this, body.payload(), type);
-  }
-
-  @Override
-  public <T> T payload(TypeRef<T> type) {
-    return payloads.decode(this, body.payload(), type.type());
   }
 
   @Override

@@ -34,18 +34,20 @@ public final class Watch {
 
   private final String kind;
   private final Database database;
+  private final Lifetime lifetime;
   private final BiFunction<Session, Collection<Long>, List<Long>> whichEnded;
   private final Map<Long, List<CountDownLatch>> waiters = new ConcurrentHashMap<>();
   private final Loop loop = new Supervisor((part, error) -> {}).loop("watch", this::poll);
-  private volatile boolean closed;
   private volatile long lastArrival;
   private long lastPoll = System.nanoTime();
 
   Watch(
       String kind,
       Database database,
+      Lifetime lifetime,
       BiFunction<Session, Collection<Long>, List<Long>> whichEnded) {
     this.kind = kind;
+    this.lifetime = lifetime;
     this.whichEnded = whichEnded;
     this.database = database.impatient(Duration.ofSeconds(10));
   }
@@ -63,7 +65,7 @@ public final class Watch {
       Supplier<Optional<JobState>> otherwise) {
     long deadline = System.nanoTime() + Require.notNegative("The timeout", timeout).toNanos();
     while (true) {
-      requireOpen();
+      lifetime.requireOpen();
       Optional<T> status = whenEnded.get();
       if (status.isPresent()) {
         return status.get();
@@ -89,17 +91,11 @@ public final class Watch {
     try {
       lastArrival = System.nanoTime();
       loop.start().wake();
-      if (!closed) {
+      if (!lifetime.isOver()) {
         ended.await(nanos, NANOSECONDS);
       }
     } finally {
       waiters.computeIfPresent(id, (key, latches) -> without(latches, ended));
-    }
-  }
-
-  public void requireOpen() {
-    if (closed) {
-      throw new IllegalStateException("This Catbird has been closed.");
     }
   }
 
@@ -109,8 +105,8 @@ public final class Watch {
     }
   }
 
+  /** Wakes every waiter, to find that the lifetime is over. */
   void close() {
-    closed = true;
     loop.stop();
     waiters.keySet().forEach(this::ended);
   }

@@ -14,13 +14,11 @@ import java.util.function.Supplier;
 public final class WaitingReads {
   private final Installation installation;
   private final Reader reader;
-  private final Runnable requireOpen;
   private final Semaphore connections = new Semaphore(3, true);
 
-  public WaitingReads(Installation installation, Runnable requireOpen) {
+  public WaitingReads(Installation installation) {
     this.installation = installation;
     this.reader = new Reader(installation, installation.database());
-    this.requireOpen = requireOpen;
   }
 
   public Page read(long after, int limit, Duration wait, Patterns patterns) {
@@ -40,7 +38,7 @@ public final class WaitingReads {
   }
 
   private Page limited(Supplier<Page> read) {
-    requireOpen.run();
+    installation.lifetime().requireOpen();
     Interrupts.unchecked("waiting to read", connections::acquire);
     try {
       return read.get();

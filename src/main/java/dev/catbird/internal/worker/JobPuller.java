@@ -68,7 +68,7 @@ public final class JobPuller<T> implements Puller<T> {
         poll = Math.min(SLOWEST_POLL, 2 * poll)) {
       long rest = Math.min(poll, deadline - System.nanoTime());
       Interrupts.unchecked("waiting for a job", () -> TimeUnit.NANOSECONDS.sleep(rest));
-      installation.jobWatch().requireOpen();
+      installation.lifetime().requireOpen();
       jobs = claim(max, visibility);
     }
     return jobs;
