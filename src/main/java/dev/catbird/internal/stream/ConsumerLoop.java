@@ -8,6 +8,7 @@ import dev.catbird.error.PositionExpiredException;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.lease.Leaseholder;
+import dev.catbird.internal.loop.Call;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.report.ErrorText;
@@ -52,7 +53,7 @@ final class ConsumerLoop implements Leaseholder {
   private final long checkInterval;
   private final int largestBatch;
   private volatile Lease lease = new Lease(0);
-  private volatile @Nullable Call call;
+  private volatile @Nullable Call<RuntimeException> call;
   private volatile boolean stuck;
   private volatile long streamEnd;
   private volatile @Nullable Sighting sighting;
@@ -140,14 +141,15 @@ final class ConsumerLoop implements Leaseholder {
 
   /** Stops a call that has run too long, and lets another process go on if it does not return. */
   void patrol(long now) {
-    Call current = call;
+    Call<RuntimeException> current = call;
     if (current != null && now - current.startedAt() > subscription.timeout().toNanos()) {
       current.stop(
           new HandlerTimeoutException(
               "%s ran past its timeout of %s. Raise it with withTimeout."
-                  .formatted(subscription, subscription.timeout())));
+                  .formatted(subscription, subscription.timeout())),
+          true);
     }
-    if (current != null && current.abandonIfStuck(now)) {
+    if (current != null && current.isStuck(now) && current.abandon()) {
       stuck = true;
       LOG.warn(
           "The consumer of {} ignores its interrupt. Another process may take over.", subscription);
@@ -194,9 +196,9 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   private void stop(RuntimeException reason) {
-    Call current = call;
+    Call<RuntimeException> current = call;
     if (current != null) {
-      current.stop(reason);
+      current.stop(reason, true);
     }
   }
 
@@ -293,7 +295,8 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   private void deliver(Hold held, StreamReads.Scan scan) {
-    Call current = new Call();
+    Call<RuntimeException> current = new Call<>();
+    current.begin(System.nanoTime());
     call = current;
     Throwable error = null;
     try {
@@ -307,6 +310,7 @@ final class ConsumerLoop implements Leaseholder {
     } finally {
       call = null;
       current.end();
+      Thread.interrupted();
       stuck = false;
       MDC.clear();
     }
@@ -349,7 +353,11 @@ final class ConsumerLoop implements Leaseholder {
   private static final class HoldLost extends RuntimeException {}
 
   private record Batch(
-      Installation installation, StreamReads.Scan scan, String name, Hold hold, Call call)
+      Installation installation,
+      StreamReads.Scan scan,
+      String name,
+      Hold hold,
+      Call<RuntimeException> call)
       implements Delivery.Batch {
     @Override
     public void acknowledge(Session session) {

@@ -5,7 +5,7 @@ import dev.catbird.error.DatabaseException;
 import dev.catbird.error.HandlerTimeoutException;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.lease.Lease;
-import dev.catbird.internal.loop.Supervisor;
+import dev.catbird.internal.loop.Call;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.HandlerTransaction;
@@ -14,7 +14,6 @@ import dev.catbird.internal.store.Settlement;
 import dev.catbird.internal.store.Settlements;
 import dev.catbird.job.Progress;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,25 +21,18 @@ import org.jspecify.annotations.Nullable;
  * exactly one of them gets an outcome, from {@link #end} or {@link #abandon}.
  */
 public final class Attempt<T> extends JobView<T> implements Completable {
-  /** How long an interrupted handler has to return before the attempt ends without it. */
-  private static final long TIME_TO_STOP = TimeUnit.MILLISECONDS.toNanos(500);
-
   private final Registration<T> registration;
   private final QueueWorker worker;
-
   private final Lease lease;
   private final long claimedAt;
 
   private volatile @Nullable Outcome completion;
   private volatile boolean completionCommitted;
 
-  // Guarded by this. The thread is set only while the handler runs, so no interrupt strays.
-  private @Nullable Thread thread;
-  private long startedAt;
+  private final Call<Outcome> call = new Call<>();
+
+  // Guarded by this.
   private long nanosTaken;
-  private @Nullable Outcome stopped;
-  private long stoppedAt;
-  private @Nullable Runnable onAbandon;
 
   Attempt(
       ClaimedJob claim,
@@ -52,7 +44,6 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     super(claim, registration.type(), installation);
     this.registration = registration;
     this.worker = worker;
-
     this.lease = lease;
     this.claimedAt = claimedAt;
   }
@@ -108,7 +99,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
 
   @Override
   synchronized void requireOpen() {
-    if (completionWritten() || thread == null) {
+    if (completionWritten() || !isUnended()) {
       throw new IllegalStateException(
           this
               + (completionWritten() ? " has been completed" : " is not running")
@@ -129,7 +120,8 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   }
 
   @Override
-  public synchronized boolean isCancelled() {
+  public boolean isCancelled() {
+    Outcome stopped = call.stoppedBy();
     return stopped != null && stopped.kind() == Settlement.Kind.CANCEL;
   }
 
@@ -174,6 +166,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
 
   /** The error that counts in place of however the handler ends, such as a timeout. */
   synchronized @Nullable Throwable overridingError() {
+    Outcome stopped = call.stoppedBy();
     return stopped == null || completionCommitted ? endedWith() : stopped.error();
   }
 
@@ -181,31 +174,33 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     return nanosTaken;
   }
 
-  synchronized boolean hasBegun() {
-    return startedAt != 0;
+  boolean hasBegun() {
+    return call.startedAt() != 0;
   }
 
-  synchronized boolean isRunning() {
-    return thread != null && stopped == null;
+  boolean isRunning() {
+    return call.isRunning();
   }
 
-  synchronized void begin(long now) {
-    thread = Thread.currentThread();
-    startedAt = now;
+  boolean isUnended() {
+    return call.thread() != null;
   }
 
-  /** What must be torn down if the handler never returns. It is run on a thread of its own. */
-  synchronized void onAbandon(Runnable tearDown) {
-    onAbandon = tearDown;
+  void begin(long now) {
+    call.begin(now);
+  }
+
+  void onAbandon(Runnable tearDown) {
+    call.onAbandon(tearDown);
   }
 
   /** The handler is done. Answers with the outcome that counts, or null if it was abandoned. */
   synchronized @Nullable Outcome end(Outcome own) {
-    if (thread == null) {
+    if (!call.end()) {
       return null;
     }
-    thread = null;
-    nanosTaken = System.nanoTime() - startedAt;
+    nanosTaken = System.nanoTime() - call.startedAt();
+    Outcome stopped = call.stoppedBy();
     // A handler that returns after an interrupt may have left its work half done.
     return stopped == null || completionCommitted ? own : stopped;
   }
@@ -215,53 +210,41 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     stop(outcome, true);
   }
 
-  synchronized void stop(Outcome outcome, boolean interrupt) {
-    if (thread != null && stopped == null) {
-      stopped = outcome;
-      stoppedAt = System.nanoTime();
-      if (interrupt) {
-        thread.interrupt();
-      }
-    }
+  void stop(Outcome outcome, boolean interrupt) {
+    call.stop(outcome, interrupt);
   }
 
-  synchronized boolean hasTimedOut(long now) {
-    return isRunning() && now - startedAt > type().timeout().toNanos();
+  boolean hasTimedOut(long now) {
+    return isRunning() && isPastTimeout(now);
   }
 
-  synchronized HandlerTimeoutException timeoutError() {
+  HandlerTimeoutException timeoutError() {
     HandlerTimeoutException error =
         new HandlerTimeoutException(
             this + " ran past its timeout of " + type().timeout() + ". Raise it with withTimeout.");
+    Thread thread = call.thread();
     if (thread != null) {
       error.setStackTrace(thread.getStackTrace());
     }
     return error;
   }
 
-  synchronized boolean isUnended() {
-    return thread != null;
-  }
-
   /** Whether the handler was stopped, and has had its time to return. */
-  synchronized boolean isStuck(long now) {
-    if (thread == null || stopped == null || now - stoppedAt < TIME_TO_STOP) {
-      return false;
-    }
+  boolean isStuck(long now) {
     // A cancelled job keeps its key and slot for as long as its handler runs, up to its timeout.
-    return stopped.kind() != Settlement.Kind.CANCEL
-        || now - startedAt >= type().timeout().toNanos();
+    return call.isStuck(now) && (!isCancelled() || isPastTimeout(now));
   }
 
   /** Ends a stopped attempt without its handler. Answers with null if that has just returned. */
   synchronized @Nullable Outcome abandon() {
-    if (thread == null || stopped == null) {
+    if (!call.abandon()) {
       return null;
     }
-    thread.interrupt();
-    if (onAbandon != null) {
-      Supervisor.daemon("tear-down", onAbandon).start();
-    }
-    return end(stopped);
+    nanosTaken = System.nanoTime() - call.startedAt();
+    return call.stoppedBy();
+  }
+
+  private boolean isPastTimeout(long now) {
+    return now - call.startedAt() > type().timeout().toNanos();
   }
 }
