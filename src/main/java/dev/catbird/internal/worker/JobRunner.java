@@ -62,7 +62,7 @@ final class JobRunner {
   private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
     Attempt<?> first = jobs.get(0);
     try {
-      JobView.publishStarts(first.installation.database(), jobs);
+      JobEvents.publishStarts(first.installation.database(), jobs);
     } catch (RuntimeException e) {
       // Not the jobs' fault, so it uses none of their attempts.
       jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE), false));

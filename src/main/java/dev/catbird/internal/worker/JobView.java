@@ -1,14 +1,11 @@
 package dev.catbird.internal.worker;
 
-import dev.catbird.codec.Json;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.error.ClaimLostException;
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
 import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.client.StoredMessage;
-import dev.catbird.internal.store.Batch;
-import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Effects;
 import dev.catbird.internal.store.JobInputs;
@@ -18,15 +15,12 @@ import dev.catbird.internal.store.MessageRow;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
-import dev.catbird.internal.stream.Publisher;
 import dev.catbird.job.Job;
-import dev.catbird.job.JobEvent;
 import dev.catbird.job.JobRef;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Output;
-import dev.catbird.job.Progress;
 import dev.catbird.job.Signal;
 import dev.catbird.job.internal.Redirect;
 import dev.catbird.job.internal.Timing;
@@ -34,7 +28,6 @@ import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,13 +35,10 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a handler reads of its job and adds to it. {@link Attempt} has the job's life. */
 abstract class JobView<T> implements Job<T> {
-  private static final int[] NONE = {};
-
   final ClaimedJob claim;
   final Installation installation;
   private final JobType<T> type;
@@ -58,13 +48,10 @@ abstract class JobView<T> implements Job<T> {
   private volatile @Nullable Sessions transaction;
 
   // Guarded by this, and made only when needed.
-  private Effects effects = Effects.NONE;
-  private Effects onFailure = Effects.NONE;
+  private @Nullable Additions additions;
   private @Nullable Throwable endedWith;
   private volatile boolean toBeDropped;
   private @Nullable DurableSteps steps;
-
-  private record Ref(JobView<?> owner, int index) implements JobRef {}
 
   JobView(ClaimedJob claim, JobType<T> type, Installation installation) {
     this.claim = claim;
@@ -80,54 +67,15 @@ abstract class JobView<T> implements Job<T> {
   abstract boolean publishesEvents();
 
   synchronized Effects added() {
-    return effects;
+    return additions == null ? Effects.NONE : additions.onCompletion();
   }
 
   synchronized Effects addedOnFailure() {
-    return onFailure;
+    return additions == null ? Effects.NONE : additions.onFailure();
   }
 
   synchronized @Nullable Throwable endedWith() {
     return endedWith;
-  }
-
-  /** The message for an event, if the queue publishes them. */
-  Optional<MessageRow> event(
-      String kind, @Nullable Progress progress, @Nullable Json output, @Nullable String error) {
-    if (!publishesEvents()) {
-      return Optional.empty();
-    }
-    JobEvent event =
-        new JobEvent(
-            kind, id(), type.queue().name(), type.name(), attempt(), progress, output, error);
-    return Optional.of(
-        new MessageRow(
-            NewMessage.of(event.topic()).withKey(Long.toString(id())),
-            new Body(Payloads.encodeOwn(event), null)));
-  }
-
-  /** Publishes that these jobs have started, where their queue asks for it. */
-  static void publishStarts(Sessions sessions, List<? extends JobView<?>> jobs) {
-    if (!jobs.isEmpty() && jobs.get(0).publishesEvents()) {
-      Publisher.write(
-          jobs.get(0).installation,
-          sessions,
-          jobs.stream().flatMap(job -> job.event("started", null, null, null).stream()).toList());
-    }
-  }
-
-  void writeProgress(Sessions sessions, Progress progress) {
-    sessions.atomically(
-        session -> {
-          boolean stored = JobInputs.storeProgress(session, claim, progress);
-          if (stored) {
-            Publisher.write(
-                installation,
-                Sessions.within(session),
-                event("progress", progress, null, null).stream().toList());
-          }
-          return stored;
-        });
   }
 
   void readThrough(@Nullable Sessions sessions) {
@@ -193,7 +141,7 @@ abstract class JobView<T> implements Job<T> {
   @Override
   public void publish(NewMessage message) {
     MessageRow row = installation.payloads().row(message);
-    add(added -> added.messages().add(row));
+    add(added -> added.onCompletion().messages().add(row));
   }
 
   @Override
@@ -238,67 +186,38 @@ abstract class JobView<T> implements Job<T> {
 
   @Override
   public void enqueueOnFailure(NewJob<?> job) {
-    Batch.Entry entry = new Batch.Entry(installation.payloads().row(job), NONE, false);
-    addOnFailure(added -> added.jobs().add(entry));
+    JobRow row = installation.payloads().row(job);
+    add(added -> added.enqueueOnFailure(row));
   }
 
   @Override
   public void publishOnFailure(NewMessage message) {
     MessageRow row = installation.payloads().row(message);
-    addOnFailure(added -> added.messages().add(row));
+    add(added -> added.onFailure().messages().add(row));
   }
 
   @Override
   public JobRef enqueue(NewJob<?> job) {
     JobRow row = installation.payloads().row(job);
-    return add(added -> append(added, new Batch.Entry(row, NONE, false)));
+    return addJob(added -> added.enqueue(row));
   }
 
   @Override
   public JobRef enqueueAfter(NewJob<?> job, JobRef... dependencies) {
     JobRow row = installation.payloads().row(job);
-    return add(
-        added -> {
-          List<Batch.Entry> earlier = added.jobs();
-          int[] after =
-              dependencies.length == 0
-                  ? IntStream.range(0, earlier.size())
-                      .filter(i -> !earlier.get(i).compensation() && earlier.get(i).joinsWorkflow())
-                      .toArray()
-                  : Arrays.stream(dependencies)
-                      .mapToInt(this::indexOf)
-                      .distinct()
-                      .sorted()
-                      .toArray();
-          for (int index : after) {
-            NewJob<?> dependency = earlier.get(index).row().job();
-            if (earlier.get(index).row().mayBeDuplicate()) {
-              throw new IllegalArgumentException(
-                  dependency
-                      + " has a deduplication key or a unique key, so it may stand for a job outside this workflow and cannot be waited for. Drop the key: a handler's jobs are added exactly once without one.");
-            }
-          }
-          return append(added, new Batch.Entry(row, after, false));
-        });
+    return addJob(added -> added.enqueueAfter(row, dependencies));
   }
 
   @Override
   public void enqueueInPlace(NewJob<?> job) {
     JobRow row = installation.payloads().row(job);
-    add(added -> append(added, new Batch.Entry(row, NONE, false, id())));
+    add(added -> added.enqueueInPlace(row, id()));
   }
 
   @Override
   public void onWorkflowFailure(NewJob<?> compensation) {
     JobRow row = installation.payloads().row(compensation);
-    if (row.deduplicationKey() != null
-        || row.key() != null
-        || compensation.dueAt().isPresent()
-        || !compensation.delay().isZero()) {
-      throw new IllegalArgumentException(
-          "A compensation runs once and in its turn, so it takes no key, delay or due time.");
-    }
-    add(added -> append(added, new Batch.Entry(row, NONE, true)));
+    add(added -> added.compensate(row));
   }
 
   @Override
@@ -311,11 +230,7 @@ abstract class JobView<T> implements Job<T> {
         installation
             .payloads()
             .encode(output, Require.present("The output's value", value), output.valueType());
-    add(
-        added -> {
-          added.setOutput(json);
-          return added;
-        });
+    add(added -> added.onCompletion().setOutput(json));
   }
 
   @Override
@@ -404,31 +319,19 @@ abstract class JobView<T> implements Job<T> {
     return Objects.requireNonNullElse(transaction, installation.database()).run(work);
   }
 
-  private synchronized <R> R add(Function<Effects, R> addition) {
+  private synchronized void add(Consumer<Additions> addition) {
+    addition.accept(openAdditions());
+  }
+
+  private synchronized JobRef addJob(Function<Additions, JobRef> addition) {
+    return addition.apply(openAdditions());
+  }
+
+  private Additions openAdditions() {
     requireOpen();
-    if (effects == Effects.NONE) {
-      effects = new Effects(workflowId());
+    if (additions == null) {
+      additions = new Additions(workflowId());
     }
-    return addition.apply(effects);
-  }
-
-  private synchronized void addOnFailure(Consumer<Effects> addition) {
-    requireOpen();
-    if (onFailure == Effects.NONE) {
-      onFailure = new Effects(0);
-    }
-    addition.accept(onFailure);
-  }
-
-  private JobRef append(Effects added, Batch.Entry entry) {
-    added.jobs().add(entry);
-    return new Ref(this, added.jobs().size() - 1);
-  }
-
-  private int indexOf(JobRef dependency) {
-    if (dependency instanceof Ref ref && ref.owner() == this) {
-      return ref.index();
-    }
-    throw new IllegalArgumentException("A job can wait only for jobs that this attempt has added.");
+    return additions;
   }
 }

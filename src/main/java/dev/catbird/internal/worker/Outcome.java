@@ -50,7 +50,12 @@ record Outcome(
       effects = effects.copy();
       effects.drop(drops ? job.id() : 0);
       byte[] output = effects.output();
-      job.event("completed", null, output == null ? null : Json.of(new String(output, UTF_8)), null)
+      JobEvents.of(
+              job,
+              "completed",
+              null,
+              output == null ? null : Json.of(new String(output, UTF_8)),
+              null)
           .ifPresent(effects.messages()::add);
     }
     return new Outcome(job, Kind.COMPLETE, null, "", Duration.ZERO, null, effects);
@@ -107,7 +112,7 @@ record Outcome(
       JobView<?> job, Kind kind, Throwable error, Duration delay, @Nullable Instant time) {
     String text = ErrorText.of(error);
     Effects effects = job.addedOnFailure().copy();
-    job.event(kind == Kind.RETRY ? "retrying" : "failed", null, null, text)
+    JobEvents.of(job, kind == Kind.RETRY ? "retrying" : "failed", null, null, text)
         .ifPresent(effects.messages()::add);
     return new Outcome(job, kind, error, text, delay, time, effects);
   }

@@ -46,7 +46,7 @@ final class ProgressWriter {
     }
     latest.forEach(
         (job, progress) -> {
-          job.writeProgress(database, progress);
+          JobEvents.writeProgress(job, database, progress);
           latest.remove(job, progress);
         });
     loop.pause(GAP);

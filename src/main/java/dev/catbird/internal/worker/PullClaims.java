@@ -117,7 +117,7 @@ final class PullClaims<T> {
     }
     if (!fit.isEmpty()) {
       state.claimedThrough(fit.get(fit.size() - 1).claim.place());
-      JobView.publishStarts(Sessions.within(session), fit);
+      JobEvents.publishStarts(Sessions.within(session), fit);
     }
     return fit;
   }

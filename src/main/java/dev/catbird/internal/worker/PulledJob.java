@@ -46,6 +46,6 @@ final class PulledJob<T> extends JobView<T> {
 
   @Override
   public void reportProgress(double fraction, String note) {
-    writeProgress(installation.database(), new Progress(fraction, note));
+    JobEvents.writeProgress(this, installation.database(), new Progress(fraction, note));
   }
 }
