@@ -134,7 +134,9 @@ final class Run implements AutoCloseable {
 
   /** For Catbird, which keeps its results. */
   void requireCompleted(int jobs) throws SQLException {
-    schema.requireCount("cb_job_results, generate_series(1, coalesce(cardinality(packed), 1)) WHERE state = 'COMPLETED'", jobs);
+    schema.requireCount(
+        "cb_job_results, generate_series(1, coalesce(cardinality(packed), 1)) WHERE state = 'COMPLETED'",
+        jobs);
   }
 
   private String selectUnsettled(String expression) {

@@ -90,7 +90,10 @@ final class Sustained implements Measure {
   }
 
   private static long kept(Arena arena) throws SQLException {
-    return arena.server().schema().count("cb_job_results, generate_series(1, coalesce(cardinality(packed), 1))");
+    return arena
+        .server()
+        .schema()
+        .count("cb_job_results, generate_series(1, coalesce(cardinality(packed), 1))");
   }
 
   private static String wal(Result result) {

@@ -2,7 +2,6 @@ package dev.catbird.faultrun;
 
 import dev.catbird.Catbird;
 import dev.catbird.RuntimeBuilder;
-import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobType;

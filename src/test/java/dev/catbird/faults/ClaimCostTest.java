@@ -162,7 +162,8 @@ class ClaimCostTest {
 
   private void runOneByOne() {
     for (int i = 0; i < 15; i++) {
-      Jobs.runOne(db.catbird(), JOB);
+      // With a time, so that it is claimed by a statement of its own and not by its enqueue.
+      Jobs.awaitCompleted(db.catbird(), db.catbird().enqueue(JOB.job().withDueAt(db.now())).id());
     }
   }
 

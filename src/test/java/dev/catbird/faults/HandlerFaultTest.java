@@ -40,7 +40,7 @@ class HandlerFaultTest {
 
   private static final String REFUSE_COMPLETION =
       "ALTER TABLE cb_job_results ADD CONSTRAINT refused"
- + " CHECK (%d <> ALL (cb_members(id, packed)) OR state <> 'COMPLETED')";
+          + " CHECK (%d <> ALL (cb_members(id, packed)) OR state <> 'COMPLETED')";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 

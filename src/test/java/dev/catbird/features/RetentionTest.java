@@ -73,7 +73,8 @@ class RetentionTest extends FeatureTest {
 
     assertThat(catbird().prune(QUEUE.withFailedRetention(ofDays(1)))).isEqualTo(2101);
     // The pack that a batch ends in goes whole.
-    List<Long> batches = db.query(Long.class, "SELECT sum(jobs) FROM removals GROUP BY tx ORDER BY tx");
+    List<Long> batches =
+        db.query(Long.class, "SELECT sum(jobs) FROM removals GROUP BY tx ORDER BY tx");
     assertThat(batches).hasSizeBetween(2, 3).allMatch(size -> size < 1000 + 128);
     assertThat(batches.get(0)).isGreaterThanOrEqualTo(1000);
   }

@@ -54,9 +54,9 @@ public final class Enqueuer {
     Wakeups wakeups = installation.wakeups();
     Payloads payloads = installation.payloads();
     CommonHeaders common = payloads.commonHeaders();
-    OptionalLong sender = wakeups.forJobs(sessions, rows);
     Inserts.Added added;
     if (BulkInserts.suitsJobs(rows)) {
+      OptionalLong sender = wakeups.forJobs(sessions, rows);
       IntFunction<Body> bodies =
           Payloads.bodies(sessions, rows.size(), i -> payloads.body(jobs.get(i), common));
       added =
@@ -70,7 +70,11 @@ public final class Enqueuer {
     } else {
       // Everything is encoded first, so that a bad job is refused before anything is written.
       rows.replaceAll(row -> payloads.row(row.job(), common));
-      added = JobInserts.add(sessions, rows, List.of(), sender);
+      added = rows.size() == 1 && sessions.isPool() ? wakeups.addAndStart(rows.get(0)) : null;
+      if (added != null) {
+        return added.answers(Enqueued::new);
+      }
+      added = JobInserts.add(sessions, rows, List.of(), wakeups.forJobs(sessions, rows));
     }
     wake(wakeups, sessions, rows, added.now());
     return added.answers(Enqueued::new);

@@ -1,9 +1,11 @@
 package dev.catbird.internal.lease;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 /** A row in {@code cb_workers}. Once it has lapsed, its holder goes on under a new one. */
 public final class Lease {
   private final long workerId;
-  private long epoch;
+  private final AtomicLong epoch = new AtomicLong();
   private volatile boolean lapsed;
 
   public Lease(long workerId) {
@@ -15,12 +17,12 @@ public final class Lease {
   }
 
   public long epoch() {
-    return epoch;
+    return epoch.get();
   }
 
-  /** Called by the one thread that claims, to shut out a claim that it has given up on. */
+  /** Shuts out a claim that has been given up on. */
   public void raiseEpoch() {
-    epoch++;
+    epoch.incrementAndGet();
   }
 
   public boolean isLapsed() {

@@ -15,6 +15,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.schedule.Ticker;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.stream.Consumers;
 import dev.catbird.internal.upkeep.Retention;
@@ -32,6 +33,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a runtime's parts together, starts them, and stops them in the right order. */
 public final class Engine implements Wakeups.Subscriber {
@@ -180,6 +182,11 @@ public final class Engine implements Wakeups.Subscriber {
   @Override
   public boolean wouldStart(JobRow job) {
     return workers.wouldStart(job);
+  }
+
+  @Override
+  public Inserts.@Nullable Added addAndStart(JobRow job) {
+    return workers.addAndStart(job);
   }
 
   @Override

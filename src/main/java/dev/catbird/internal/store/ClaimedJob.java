@@ -43,6 +43,14 @@ public record ClaimedJob(
     return workflowId != 0;
   }
 
+  boolean isPlainWith(Effects effects) {
+    return !keyed()
+        && !isInWorkflow()
+        && shared == null
+        && effects.output() == null
+        && !effects.addsRows();
+  }
+
   public boolean isSuspect() {
     return lostClaims >= Claims.SUSPECT_AFTER;
   }

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds and claims due jobs. A lane is the jobs of one priority in one queue. */
@@ -24,12 +25,12 @@ public final class Claims {
   private static final String CLAIM =
       """
       WITH next AS MATERIALIZED (
-        SELECT array_agg(id) AS ids, array_agg(payload_size) AS sizes, sum(payload_size) AS bytes,
+        SELECT array_agg(row_id) AS row_ids, array_agg(payload_size) AS sizes, sum(payload_size) AS bytes,
                min(id) AS first, max(id) AS last
         FROM (
           SELECT j.* FROM unnest(?::int[], ?::bigint[], ?::bigint[]) AS lane (priority, due_at, id),
           LATERAL (
-            SELECT id, payload_size FROM cb_jobs
+            SELECT ctid AS row_id, id, payload_size FROM cb_jobs
             WHERE queue = ? AND priority = lane.priority AND NOT blocked
               AND (due_at, id) >= (cb_time(lane.due_at), lane.id) AND due_at <= cb_now()
               AND token IS NULL AND lost_claims < ?
@@ -46,13 +47,13 @@ public final class Claims {
         FOR KEY SHARE),
       claimed AS (
         UPDATE cb_jobs SET owner = coalesce((SELECT id FROM worker), 0), token = ?
-        WHERE id = ANY ((
-            SELECT CASE WHEN bytes < most THEN ids ELSE ARRAY(
-                SELECT id FROM (
-                  SELECT id, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before
-                  FROM unnest(ids, sizes) AS j (id, size)) j
+        WHERE ctid = ANY ((
+            SELECT CASE WHEN bytes < most THEN row_ids ELSE ARRAY(
+                SELECT row_id FROM (
+                  SELECT row_id, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS before
+                  FROM unnest(row_ids, sizes) AS j (row_id, size)) j
                 WHERE before < most) END
-            FROM next, CAST(? AS bigint) AS most)::bigint[])
+            FROM next, CAST(? AS bigint) AS most)::tid[])
           AND (? OR EXISTS (SELECT FROM worker))
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
                   payload_size, position, ascii(key) AS key_kind, workflow_id, expires_at)
@@ -76,6 +77,21 @@ public final class Claims {
       CLAIM.formatted("cb_messages WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))");
   private static final String CLAIM_PARTITIONED =
       CLAIM.formatted("cb_find_messages(ARRAY(SELECT message_id FROM claimed))");
+
+  private static final String ADD_CLAIMED =
+      """
+      WITH worker AS MATERIALIZED (
+        SELECT id, ?::bigint AS token FROM cb_workers
+        WHERE id = ? AND epoch <= ? AND NOT lapsed AND NOT EXISTS (
+          SELECT FROM cb_queues WHERE name = ? AND (paused OR coalesce(limits[1], limits[3]) IS NOT NULL))
+        FOR KEY SHARE SKIP LOCKED),
+      message AS (
+        INSERT INTO cb_messages (id, created_at, headers, payload)
+        VALUES (cb_next_id(), cb_now(), convert_from(?, 'UTF8')::json, convert_from(?, 'UTF8')::json)
+        RETURNING id)
+      INSERT INTO cb_jobs (id, message_id, due_at, priority, payload_size, queue, type, owner, token)
+      SELECT m.id, m.id, cb_now(), ?, ?, ?, ?, w.id, w.token FROM message m LEFT JOIN worker w ON true
+      RETURNING due_at, id, token""";
 
   /**
    * Who claims: a row of {@code cb_workers}, at an epoch, or 0 for a pull; and the types that it
@@ -127,6 +143,40 @@ public final class Claims {
             claimant.workerId() == 0);
     jobs.sort(Comparator.comparing(ClaimedJob::place));
     return jobs;
+  }
+
+  /** Adds a plain job and claims it. If it could not be claimed, the answer's token is 0. */
+  public static ClaimedJob addClaimed(Session session, Claimant claimant, long token, JobRow job) {
+    Body body = Objects.requireNonNull(job.body());
+    int priority = job.job().priority();
+    return session.one(
+        ADD_CLAIMED,
+        row ->
+            new ClaimedJob(
+                new Place(priority, Micros.of(Columns.readTime(row, 1)), row.getLong(2)),
+                row.getLong(3),
+                job.scope(),
+                0,
+                0,
+                false,
+                job.size(),
+                (char) 0,
+                0,
+                null,
+                null,
+                Retries.NONE,
+                body,
+                null),
+        token,
+        claimant.workerId(),
+        claimant.epoch(),
+        job.queue(),
+        body.headers(),
+        body.payload(),
+        priority,
+        job.size(),
+        job.queue(),
+        job.scope());
   }
 
   private static ClaimedJob read(ResultSet row, long token) throws SQLException {

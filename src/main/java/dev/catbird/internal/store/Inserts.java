@@ -60,8 +60,11 @@ public final class Inserts {
     }
 
     static Added readOne(ResultSet row) throws SQLException {
-      List<Long> id = List.of(row.getLong(1));
-      return new Added(id, id, Micros.of(Columns.readTime(row, 2)));
+      return one(row.getLong(1), Micros.of(Columns.readTime(row, 2)));
+    }
+
+    public static Added one(long id, long now) {
+      return new Added(List.of(id), List.of(id), now);
     }
 
     /**

@@ -16,6 +16,7 @@ public final class JobChanges {
   private static final String CANCEL = "SELECT cb_cancel_job(?)";
   private static final String CANCEL_RUNNING =
       "SELECT cb_cancel_job(id) FROM cb_jobs WHERE id = ANY (?::bigint[])";
+  private static final String UNPACK = "SELECT cb_unpack(?::bigint[])";
   private static final String RETRY = "SELECT cb_retry_jobs(?::bigint[]) > 0";
 
   // A compensation that ended before it joined its workflow names that only in its wait.
@@ -112,7 +113,7 @@ public final class JobChanges {
     long[] all = Columns.longs(ids);
     cancelUnclaimed(session, ids);
     session.execute(CANCEL_RUNNING, all);
-    Packs.unpack(session, all);
+    session.execute(UNPACK, all);
     return JobRemoval.jobs(session, Columns.longs(session.longs(LOCK_UNGROUPED, all)))
         + JobRemoval.workflows(session, Columns.longs(session.longs(LOCK_ENDED_WORKFLOWS, all)));
   }

@@ -44,7 +44,7 @@ public final class JobInserts {
       Sessions sessions, List<JobRow> rows, List<Long> ids, OptionalLong sender) {
     JobRow first = rows.get(0);
     Body body = first.body();
-    if (rows.size() == 1 && body != null && body.headers() == null && isPlain(first)) {
+    if (rows.size() == 1 && body != null && body.headers() == null && first.isPlain()) {
       return sessions.run(session -> addPlain(session.bare(), first, body, sender));
     }
     return Inserts.write(
@@ -53,10 +53,6 @@ public final class JobInserts {
         rows,
         ids,
         (session, chunk, chunkIds) -> addChunk(session, chunk, chunkIds, sender));
-  }
-
-  private static boolean isPlain(JobRow row) {
-    return row.isSelfContained() && row.delay() == null && row.time() == null;
   }
 
   private static Inserts.Added addPlain(

@@ -36,11 +36,12 @@ public final class JobPruning {
   private enum Kind {
     JOBS(
         "cb_members(id, packed) AS jobs FROM cb_job_results"
- + " WHERE NOT grouped AND type = rule.type AND state = rule.state::cb_final_state",
+            + " WHERE NOT grouped AND type = rule.type AND state = rule.state::cb_final_state",
         1000),
     WORKFLOWS(
         "ARRAY[id] AS jobs FROM cb_workflows"
- + " WHERE state IS NOT NULL AND has_failed_job = (rule.state = 'FAILED')", 100);
+            + " WHERE state IS NOT NULL AND has_failed_job = (rule.state = 'FAILED')",
+        100);
 
     private final String sql;
     private final int batch;

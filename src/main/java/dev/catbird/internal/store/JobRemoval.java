@@ -52,7 +52,7 @@ final class JobRemoval {
                     new StreamPruning.Use(row.getLong(1), row.getLong(2), row.getLong(3)),
                     row.getString(4),
                     row.getString(5),
- row.getInt(6)),
+                    row.getInt(6)),
             ids);
     List<StreamPruning.Use> uses =
         removed.stream().map(Removed::use).filter(use -> use.position() > 0).toList();

@@ -79,6 +79,11 @@ public record JobRow(
         && job.backoff().isEmpty();
   }
 
+  /** Whether it is self-contained and due at once. */
+  public boolean isPlain() {
+    return isSelfContained() && delay() == null && time() == null;
+  }
+
   /** A compensation has none: it would run out while the workflow was doing well. */
   @Nullable Long timeToLive() {
     return isCompensation() ? null : job.timeToLive().map(Micros::of).orElse(null);

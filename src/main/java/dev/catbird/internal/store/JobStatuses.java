@@ -96,8 +96,7 @@ public final class JobStatuses {
 
   private static List<JobStatus> read(
       Session session, String sql, Decoder decoder, List<Long> ids) {
-    return session.list(
-        sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids));
+    return session.list(sql, row -> StoredStatus.read(row, decoder), Columns.longs(ids));
   }
 
   public static Optional<WorkflowStatus> workflow(Session session, Decoder decoder, long id) {

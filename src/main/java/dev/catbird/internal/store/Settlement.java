@@ -42,11 +42,6 @@ public interface Settlement {
 
   /** Whether its row of results would say nothing that a pack cannot. */
   default boolean isPlain() {
-    ClaimedJob job = claim();
-    return !job.keyed()
-        && !job.isInWorkflow()
-        && job.shared() == null
-        && effects().output() == null
-        && !effects().addsRows();
+    return claim().isPlainWith(effects());
   }
 }

@@ -17,6 +17,11 @@ public final class Settlements {
   private static final String END =
       "SELECT cb_end_jobs(?::bigint[], ?::bigint[], ?::text::cb_final_state, ?, ?, ?::bytea[], ?::boolean[])";
 
+  private static final String PACK = "SELECT cb_pack_jobs(?::bigint[], ?::bigint[])";
+  private static final String COMPLETE_PLAIN = "SELECT cb_complete_job(?, ?, ?)";
+
+  private static final int FEWEST_TO_PACK = 8;
+
   // An attempt that ended by itself clears the job of the suspicion that it kills processes.
   private static final String RETRY =
       """
@@ -84,14 +89,16 @@ public final class Settlements {
     long[] tokens = Columns.longs(jobs, job -> job.claim().token());
     return switch (kind) {
       case COMPLETE ->
-          Packs.suit(jobs) ? new Written(Packs.complete(session, ids, tokens), List.of()) : end(
-              session,
-              ids,
-              tokens,
-              "COMPLETED",
-              1,
-              false,
-              jobs.stream().map(Settlement::effects).toList());
+          jobs.size() >= FEWEST_TO_PACK && jobs.stream().allMatch(Settlement::isPlain)
+              ? pack(session, ids, tokens)
+              : end(
+                  session,
+                  ids,
+                  tokens,
+                  "COMPLETED",
+                  1,
+                  false,
+                  jobs.stream().map(Settlement::effects).toList());
       case FAIL -> end(session, ids, tokens, "FAILED", 1, false, List.of());
       case REFUSE -> end(session, ids, tokens, "FAILED", 0, false, List.of());
       case CANCEL -> end(session, ids, tokens, "CANCELLED", 0, false, List.of());
@@ -116,6 +123,9 @@ public final class Settlements {
    */
   public static boolean complete(
       Session session, ClaimedJob job, Effects effects, boolean mustHold) {
+    if (job.isPlainWith(effects)) {
+      return session.unplanned().test(COMPLETE_PLAIN, job.id(), job.token(), mustHold);
+    }
     long[] id = {job.id()};
     return end(
             session.unplanned(),
@@ -167,6 +177,19 @@ public final class Settlements {
             Columns.sparse(effects, Effects::output, byte[][]::new),
             Columns.flags(effects, Effects::addsToWorkflow));
     return new Written(new HashSet<>(ended)::contains, List.of());
+  }
+
+  private static Written pack(Session session, long[] ids, long[] tokens) {
+    LongPredicate held =
+        session.one(
+            PACK,
+            row ->
+                row.getArray(1) == null
+                    ? id -> true
+                    : Set.copyOf(Columns.readLongs(row, 1))::contains,
+            ids,
+            tokens);
+    return new Written(held, List.of());
   }
 
   private static Written giveBack(Session session, String sql, Object... arguments) {

@@ -1,6 +1,7 @@
 package dev.catbird.internal.wake;
 
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Notifications;
 import dev.catbird.internal.store.Notifier;
@@ -14,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Carries hints to this process's workers in memory, and decides when other processes get one. */
 public final class Wakeups implements Notifier {
@@ -23,6 +25,9 @@ public final class Wakeups implements Notifier {
 
     /** Whether it would start this new job at once. */
     boolean wouldStart(JobRow job);
+
+    /** Adds such a job, which is plain, and starts it; or does nothing and answers with null. */
+    Inserts.@Nullable Added addAndStart(JobRow job);
   }
 
   private record Lane(String queue, int priority, boolean due) {}
@@ -49,6 +54,16 @@ public final class Wakeups implements Notifier {
 
   public boolean hasSubscribers() {
     return !runtimes.isEmpty();
+  }
+
+  /** Has a runtime here add the job and start it, if one can. Otherwise answers with null. */
+  public Inserts.@Nullable Added addAndStart(JobRow job) {
+    for (Subscriber runtime : runtimes) {
+      if (job.isPlain() && runtime.wouldStart(job)) {
+        return runtime.addAndStart(job);
+      }
+    }
+    return null;
   }
 
   /** Counts a write to the queue, and says whether it should notify other processes. */

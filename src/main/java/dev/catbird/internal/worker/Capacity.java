@@ -81,15 +81,30 @@ final class Capacity {
   }
 
   void claimed(List<ClaimedJob> jobs) {
+    long bytes = hold(jobs);
+    sharedBytes.addAndGet(reserved);
+    averageSize = jobs.isEmpty() ? averageSize : bytes / jobs.size();
+  }
+
+  /** Counts a small job that is yet to be claimed, if no other is here, until {@link #dropHold}. */
+  boolean holdIfEmpty(int size) {
+    return size < OWN_BYTES && unsettled.compareAndSet(0, 1);
+  }
+
+  void dropHold() {
+    unsettled.decrementAndGet();
+  }
+
+  /** Counts jobs until they are settled, and says how many bytes they take. */
+  long hold(List<ClaimedJob> jobs) {
     long bytes = 0;
     for (ClaimedJob job : jobs) {
       bytes += job.size() + OVERHEAD;
     }
-    sharedBytes.addAndGet(reserved - bytes);
+    sharedBytes.addAndGet(-bytes);
     heldBytes.addAndGet(bytes);
-
     unsettled.addAndGet(jobs.size());
-    averageSize = jobs.isEmpty() ? averageSize : bytes / jobs.size();
+    return bytes;
   }
 
   void queued(int tasks) {

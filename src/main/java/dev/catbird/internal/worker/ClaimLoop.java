@@ -44,6 +44,7 @@ final class ClaimLoop {
   private final List<Doubt> doubts = new CopyOnWriteArrayList<>();
   private final AtomicReference<Place> suspect = new AtomicReference<>();
   private long nextUndo = System.nanoTime();
+  private volatile boolean surveyed;
   private volatile boolean limited;
   private volatile boolean waitsForSlot;
   private volatile long deniedUntil = nextUndo;
@@ -91,6 +92,23 @@ final class ClaimLoop {
   /** Whether the loop has ended, with no claim whose fate it does not know. */
   boolean isSettled() {
     return loop.hasEnded() && !hasDoubts();
+  }
+
+  /** The queue's head has been looked at, and any jobs there hinted. */
+  void surveyed() {
+    surveyed = true;
+  }
+
+  /** Whether a new job would pass none that this process knows of. */
+  boolean isCaughtUp() {
+    return surveyed && !limited && !hasDoubts() && lanes.isQuiet(System.nanoTime());
+  }
+
+  /** Undoes a claim whose fate is not known. */
+  void doubt(Lease lease, long token) {
+    lease.raiseEpoch();
+    doubts.add(new Doubt(lease, token));
+    loop.wake();
   }
 
   private boolean hasDoubts() {
@@ -198,8 +216,7 @@ final class ClaimLoop {
                   database.run(session -> claim.apply(session, limits)), limits.jobs(), 0);
     } catch (RuntimeException | Error e) {
       if (sent.get()) {
-        lease.raiseEpoch();
-        doubts.add(new Doubt(lease, token));
+        doubt(lease, token);
       }
       throw e;
     } finally {
@@ -232,7 +249,7 @@ final class ClaimLoop {
     nextUndo = System.nanoTime() + (hasDoubts() ? 10 * LOOK_AGAIN : 0);
   }
 
-  private Claimant claimant(Lease lease, Set<String> types) {
+  Claimant claimant(Lease lease, Set<String> types) {
     return new Claimant(lease.workerId(), lease.epoch(), worker.queue().name(), types);
   }
 }

@@ -38,6 +38,13 @@ final class Lanes {
   /** For each priority, the first job that is known to become due later. */
   private final Map<Integer, Lane> upcoming = new HashMap<>();
 
+  private boolean claiming;
+
+  /** Whether no job is known to be due, and no claim is under way. */
+  synchronized boolean isQuiet(long now) {
+    return !claiming && nanosUntilNext(now) > 0;
+  }
+
   synchronized void offer(Place from, long now, long wait) {
     merge(wait > 0 ? upcoming : open, new Lane(from, now + wait, 0));
   }
@@ -54,6 +61,7 @@ final class Lanes {
 
   /** Takes lanes out for a claim, in claim order. Hints that arrive meanwhile are thus kept. */
   synchronized List<Lane> take(long now) {
+    claiming = true;
     List<Lane> due = upcoming.values().stream().filter(lane -> lane.tryAt() - now <= 0).toList();
     for (Lane lane : due) {
       upcoming.remove(lane.priority());
@@ -69,6 +77,7 @@ final class Lanes {
 
   /** Returns lanes that were taken for a claim which failed. */
   synchronized void restore(List<Lane> taken) {
+    claiming = false;
     taken.forEach(lane -> merge(open, lane));
   }
 
@@ -80,6 +89,7 @@ final class Lanes {
    *     emptied
    */
   synchronized void advance(List<Lane> taken, List<Place> claimed, boolean full, long now) {
+    claiming = false;
     int next = 0;
     for (Lane lane : taken) {
       int first = next;

@@ -28,6 +28,7 @@ final class QueueWorker implements Leaseholder {
   private final Shared shared;
   private final Map<String, Registration<?>> registrations = new HashMap<>();
   private final ClaimLoop claims;
+  private final DirectStart direct;
   private final Gate gate;
   private final Capacity capacity;
   private final HandlerPool pool;
@@ -35,7 +36,7 @@ final class QueueWorker implements Leaseholder {
   private volatile boolean stopping;
   private volatile boolean pausedHere;
   private volatile boolean pausedEverywhere;
-  private int jobsPerTask;
+  private volatile int jobsPerTask;
   private volatile long lastClaim = System.nanoTime();
 
   QueueWorker(Queue queue, Settings settings, Shared shared) {
@@ -53,6 +54,7 @@ final class QueueWorker implements Leaseholder {
     this.jobsPerTask =
         registrations.values().stream().mapToInt(Registration::batchSize).min().orElse(1);
     this.claims = new ClaimLoop(this, shared, queue.claimDuration(), queue.name());
+    this.direct = new DirectStart(this, shared.installation().database());
     this.gate = new Gate(queue.name(), shared);
     this.capacity = new Capacity(shared.freeBytes(), claims.loop()::wake);
     AtomicInteger threads = new AtomicInteger();
@@ -80,6 +82,10 @@ final class QueueWorker implements Leaseholder {
 
   ClaimLoop claims() {
     return claims;
+  }
+
+  DirectStart direct() {
+    return direct;
   }
 
   Gate gate() {
@@ -216,6 +222,7 @@ final class QueueWorker implements Leaseholder {
 
   /** Gives back jobs that have waited too long, and ends attempts that have run too long. */
   void patrol(long now) {
+    direct.patrol(now);
     if (release(task -> now - task.first().claimedAt() > LONGEST_BUFFERED)) {
       capacity.overclaimed();
     }

@@ -57,6 +57,7 @@ final class Scout implements Step {
     }
     long idle = Long.MAX_VALUE;
     for (QueueWorker worker : workers.values()) {
+      worker.claims().surveyed();
       idle = Math.min(idle, System.nanoTime() - worker.lastClaim());
     }
     // The head is costly while dead index entries cannot be cleaned. It gets a twentieth of the

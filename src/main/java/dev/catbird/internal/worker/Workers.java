@@ -11,6 +11,7 @@ import dev.catbird.internal.report.Listeners;
 import dev.catbird.internal.store.Cancellations;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.Hint;
+import dev.catbird.internal.store.Inserts;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Settlement;
 import dev.catbird.internal.store.Survey;
@@ -19,11 +20,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A runtime's part in jobs: a worker for each queue, and what they have in common. */
 public final class Workers implements Part {
@@ -112,6 +115,11 @@ public final class Workers implements Part {
         && worker.isOpen()
         && worker.typeNames().contains(job.scope())
         && worker.capacity().isIdle();
+  }
+
+  /** Adds a plain job that {@link #wouldStart}, and starts it; or answers with null. */
+  public Inserts.@Nullable Added addAndStart(JobRow job) {
+    return Objects.requireNonNull(workers.get(job.queue())).direct().add(job);
   }
 
   public void setPaused(boolean paused) {

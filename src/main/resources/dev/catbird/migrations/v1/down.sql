@@ -29,7 +29,7 @@ DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_blocks, cb_positions, cb_r
 DROP FUNCTION cb_open_keys, cb_park_jobs, cb_free_keys, cb_hint_keys;
 DROP TABLE cb_key_holds, cb_key_hints, cb_queue_usage, cb_queues;
 
-DROP FUNCTION cb_unpack, cb_result, cb_may_pack, cb_members;
+DROP FUNCTION cb_complete_job, cb_pack_jobs, cb_unpack, cb_result, cb_may_pack, cb_members;
 DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_take_unique_keys, cb_wake;
 DROP TABLE cb_pulls, cb_timers, cb_progress;
 DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;

@@ -40,3 +40,42 @@ BEGIN
   SELECT j.id, j.id, j.due_at, ended_at, priority, attempts, state, grouped, queue, type, token
   FROM packs, unnest(packed, due_ats) AS j (id, due_at);
 END $fn$;
+
+-- Completes plain jobs as cb_end_jobs would. Answers with null if all were still claimed, and
+-- otherwise with those that were. A job that stays alone gets an ordinary row.
+CREATE FUNCTION cb_pack_jobs(ids bigint[], tokens bigint[], OUT ended bigint[]) LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $fn$
+BEGIN
+  WITH gone AS (
+    DELETE FROM cb_jobs WHERE id = ANY (ids) AND token = tokens[width_bucket(id, (SELECT ids[:]))]
+    RETURNING id, due_at, token, priority, attempts, queue, type),
+  kept AS (
+    INSERT INTO cb_job_results (
+        id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token,
+        packed, due_ats)
+    SELECT CASE WHEN count(*) > 1 THEN ~min(id) ELSE min(id) END, min(id), min(due_at), cb_now(),
+           priority, attempts + 1, 'COMPLETED', false, queue, type, token,
+           CASE WHEN count(*) > 1 THEN array_agg(id) END,
+           CASE WHEN count(*) > 1 THEN array_agg(due_at) END
+    FROM gone GROUP BY id & -128, token, priority, attempts, queue, type
+    RETURNING cb_members(id, packed) AS jobs)
+  SELECT CASE WHEN coalesce(sum(cardinality(jobs)), 0) < cardinality(ids)
+              THEN ARRAY(SELECT unnest(jobs) FROM kept) END
+  INTO ended FROM kept;
+END $fn$;
+
+-- The same for one, in a handler's transaction, at half the cost of cb_end_jobs.
+CREATE FUNCTION cb_complete_job(job bigint, claim bigint, must_hold boolean) RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = off AS $fn$
+BEGIN
+  WITH gone AS (DELETE FROM cb_jobs WHERE id = job AND token = claim RETURNING *)
+  INSERT INTO cb_job_results (
+      id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token)
+  SELECT id, id, due_at, cb_now(), priority, attempts + 1, 'COMPLETED', false, queue, type, token
+  FROM gone;
+  IF must_hold AND NOT FOUND THEN
+    RAISE EXCEPTION 'the claim on the job was lost' USING ERRCODE = 'CB001';
+  END IF;
+  RETURN FOUND;
+END $fn$;

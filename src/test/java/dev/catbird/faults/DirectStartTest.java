@@ -1,0 +1,104 @@
+package dev.catbird.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.catbird.Catbird;
+import dev.catbird.job.JobState;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
+import dev.catbird.support.TcpProxy;
+import dev.catbird.support.TestDatabase;
+import dev.catbird.support.Wait;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A process with nothing to do claims a job in the statement that enqueues it. */
+class DirectStartTest {
+  private static final Queue QUEUE = Leases.QUEUE;
+  private static final JobType<String> TEXT = QUEUE.jobType("text", String.class);
+
+  private static final String WRITTEN_ONCE =
+      "SELECT count(*) FROM cb_jobs j JOIN cb_messages m USING (id) WHERE id = %d AND j.xmin = m.xmin";
+
+  @RegisterExtension final TestDatabase db = new TestDatabase();
+
+  private final Recorder recorder = new Recorder();
+  private final AtomicBoolean startedDirectly = new AtomicBoolean();
+
+  /** The settings are changed without a notification, so only the database knows of them. */
+  @ParameterizedTest
+  @ValueSource(strings = {"paused = true", "override = '{0,NULL,NULL,NULL}'"})
+  void butNotInAQueueThatIsPausedOrLimited(String change) {
+    Catbird catbird = db.catbird();
+    start(catbird);
+    Wait.until(
+        () -> {
+          catbird.awaitJob(catbird.enqueue(TEXT, "warm").id(), Wait.LIMIT);
+          return startedDirectly.get();
+        });
+
+    db.execute("UPDATE cb_queues SET " + change);
+    long id = catbird.enqueue(TEXT, "held").id();
+
+    assertThat(Jobs.status(catbird, id).state()).isEqualTo(JobState.READY);
+    db.execute("UPDATE cb_queues SET paused = false, override = NULL");
+    Jobs.awaitUntroubled(catbird, List.of(id));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CLOSE_INSTEAD_OF_REPLY", "SILENCE_INSTEAD_OF_REPLY"})
+  void andRunsItWithinTheClaimDurationIfTheReplyIsLost(TcpProxy.Fault fault) {
+    db.catbird();
+    TcpProxy proxy = db.closeLater(new TcpProxy());
+    Future<Void> replyLost = proxy.failOn("type, owner, token)", fault);
+    Catbird catbird = db.newCatbird(db.newPool(config -> config.setJdbcUrl(proxy.jdbcUrl())));
+    start(catbird);
+    CompletableFuture.runAsync(
+        () -> {
+          while (!replyLost.isDone()) {
+            catbird.awaitJob(catbird.enqueue(TEXT, "job").id(), Wait.LIMIT);
+          }
+        },
+        work -> new Thread(work).start());
+    Wait.until(replyLost::isDone);
+    Instant lostAt = db.now();
+
+    List<Long> ids = db.query(Long.class, "SELECT id FROM cb_job_overview");
+    Jobs.awaitUntroubled(db.catbird(), ids);
+
+    assertThat(db.now()).isBefore(lostAt.plus(Leases.TAKEOVER_LIMIT));
+    assertThat(recorder.startedIds()).containsExactlyInAnyOrderElementsOf(ids);
+    proxy.closeSilenced();
+  }
+
+  @Test
+  void butNeverAheadOfTheJobsThatItFindsWaiting() {
+    Catbird catbird = db.catbird();
+    JobType<Void> single = Queue.named("single").withConcurrency(1).jobType("single");
+    List<Long> backlog = Jobs.enqueue(catbird, single, 20);
+    db.start(catbird.runtime().withListener(recorder).handle(single, job -> {}));
+
+    long last = catbird.enqueue(single.job()).id();
+
+    recorder.awaitCompleted(backlog.size() + 1);
+    assertThat(recorder.startedIds()).startsWith(backlog.get(0)).endsWith(last);
+  }
+
+  private void start(Catbird catbird) {
+    db.start(
+        catbird
+            .runtime()
+            .withListener(recorder)
+            .handle(
+                TEXT,
+                job -> startedDirectly.set(db.queryLong(WRITTEN_ONCE.formatted(job.id())) == 1)));
+  }
+}
