@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.text.StringSubstitutor;
-import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -19,7 +18,7 @@ import org.yaml.snakeyaml.nodes.Node;
 /** A YAML file, and the environment that its {@code ${VARIABLES}} come from. */
 record ConfigFile(Path path, Map<String, String> environment) {
   private static final int MEBIBYTES = 1;
-  private static final int DEEPEST = 10;
+
   private static final Pattern VARIABLE = Pattern.compile("(?<!\\$)\\$\\{");
   private static final Pattern WHOLE_VARIABLE = Pattern.compile("\\$\\{\\w+(:-[^{}]*)?}");
 
@@ -33,10 +32,10 @@ record ConfigFile(Path path, Map<String, String> environment) {
   }
 
   private Setting parse(String text) {
-    LoaderOptions options = new LoaderOptions();
-    options.setNestingDepthLimit(DEEPEST);
+    Yaml yaml = new Yaml();
     try {
-      Node root = new Yaml(options).compose(new StringReader(text));
+      yaml.parse(new StringReader(text)).forEach(new YamlLimits(this)::check);
+      Node root = yaml.compose(new StringReader(text));
       if (root == null) {
         throw new IllegalArgumentException("it is empty. It needs a source and publishers.");
       }

@@ -9,6 +9,7 @@ import dev.catbird.stream.Page;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,8 +91,18 @@ final class TailCommand extends OperatorCommand implements Runnable {
     return fromOldest || noFollow ? catbird.oldestPosition() - 1 : catbird.lastPosition();
   }
 
+  private Optional<Json> payload(Message message) {
+    try {
+      return Optional.of(message.payload(Json.class));
+    } catch (IllegalArgumentException e) {
+      host.note(
+          "The payload at position " + message.position() + " is left out. " + e.getMessage());
+      return Optional.empty();
+    }
+  }
+
   private void print(Message message) {
-    Json payload = message.payload(Json.class);
+    Optional<Json> payload = payload(message);
     results.print(
         Stream.of(
                 message.position(), message.publishedAt(), message.topic(), message.key(), payload)

@@ -14,7 +14,14 @@ final class CheckedGenerator extends JsonGeneratorDelegate {
 
   @Override
   public void writeRawValue(String text) throws IOException {
-    super.writeRawValue(Json.of(text).text());
+    Json.of(text);
+    // The limit on nesting is the whole payload's.
+    int depth = getOutputContext().getNestingDepth();
+    if (text.length() / 2 + depth
+        > JacksonCodec.FACTORY.streamReadConstraints().getMaxNestingDepth()) {
+      Json.of("[".repeat(depth) + text + "]".repeat(depth));
+    }
+    super.writeRawValue(text);
   }
 
   @Override

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,9 +62,12 @@ final class JacksonCodec implements JsonCodec {
 
   @Override
   public byte[] encode(Object value, Type type) throws IOException {
-    return writers
-        .computeIfAbsent(type, t -> mapper.writerFor(mapper.constructType(t)))
-        .writeValueAsBytes(value);
+    return writer(type).writeValueAsBytes(value);
+  }
+
+  @Override
+  public void encode(Object value, Type type, OutputStream out) throws IOException {
+    writer(type).writeValue(out, value);
   }
 
   @Override
@@ -71,5 +75,9 @@ final class JacksonCodec implements JsonCodec {
     return readers
         .computeIfAbsent(type, t -> mapper.readerFor(mapper.constructType(t)))
         .readValue(json);
+  }
+
+  private ObjectWriter writer(Type type) {
+    return writers.computeIfAbsent(type, t -> mapper.writerFor(mapper.constructType(t)));
   }
 }

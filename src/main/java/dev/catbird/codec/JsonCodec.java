@@ -2,6 +2,7 @@ package dev.catbird.codec;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.catbird.error.internal.Require;
+import java.io.OutputStream;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,14 @@ import org.jspecify.annotations.Nullable;
 public interface JsonCodec {
   /** Writes a value that was declared as {@code type} as one JSON value in UTF-8. */
   byte[] encode(Object value, Type type) throws Exception;
+
+  /**
+   * Writes the same to a stream, which throws once it is far past the size limit. Override it so
+   * that a value which is too large is refused without being held in memory.
+   */
+  default void encode(Object value, Type type, OutputStream out) throws Exception {
+    out.write(encode(value, type));
+  }
 
   /** Reads JSON in UTF-8 as an instance of {@code type}. */
   @Nullable Object decode(byte[] json, Type type) throws Exception;

@@ -54,7 +54,12 @@ public final class JobFilter {
   /** Jobs in any of these states. */
   public JobFilter withState(JobState state, JobState... others) {
     return with(
-        o -> o.states = Set.copyOf(EnumSet.of(Require.present("The state", state), others)));
+        o ->
+            o.states =
+                Set.copyOf(
+                    EnumSet.of(
+                        Require.present("The state", state),
+                        Require.present("The list of states", others))));
   }
 
   /** Jobs on the queue of this name. */

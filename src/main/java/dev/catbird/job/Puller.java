@@ -1,6 +1,7 @@
 package dev.catbird.job;
 
 import dev.catbird.error.ClaimLostException;
+import dev.catbird.error.internal.Require;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -56,23 +57,23 @@ public interface Puller<T> {
   Optional<Job<T>> completeAndClaim(Job<T> job, Duration visibility);
 
   default void extend(Job<T> job, Duration visibility) {
-    requireHeld(extendAll(List.of(job), visibility));
+    requireHeld(extendAll(List.of(Require.present("The job", job)), visibility));
   }
 
   default void complete(Job<T> job) {
-    requireHeld(completeAll(List.of(job)));
+    requireHeld(completeAll(List.of(Require.present("The job", job))));
   }
 
   default void fail(Job<T> job, Throwable error) {
-    requireHeld(failAll(List.of(job), error));
+    requireHeld(failAll(List.of(Require.present("The job", job)), error));
   }
 
   default void release(Job<T> job) {
-    requireHeld(releaseAll(List.of(job)));
+    requireHeld(releaseAll(List.of(Require.present("The job", job))));
   }
 
   default void delete(Job<T> job) {
-    requireHeld(deleteAll(List.of(job)));
+    requireHeld(deleteAll(List.of(Require.present("The job", job))));
   }
 
   private void requireHeld(List<Job<T>> lost) {

@@ -93,7 +93,7 @@ public final class Schedule {
 
   /** The first tick after this time. */
   public Instant nextAfter(Instant time) {
-    return timing.nextAfter(Require.present("The time", time));
+    return timing.nextAfter(Require.time("The time", time));
   }
 
   public String name() {

@@ -112,6 +112,15 @@ final class Window {
         + 2L * message.topic().length()
         + message.key().orElse("").length()
         + message.headers().toString().length()
-        + message.payload(Json.class).text().length();
+        + payloadSize(message);
+  }
+
+  // A number too long to be parsed is for its renderer to fail on, not for every page.
+  private static long payloadSize(Message message) {
+    try {
+      return message.payload(Json.class).text().length();
+    } catch (IllegalArgumentException e) {
+      return MAX_BYTES / 2;
+    }
   }
 }

@@ -73,4 +73,16 @@ class StreamCommandsTest extends OperatorFixture {
     assertThat(db.catbird().cursors()).isEmpty();
     run("cursors", "delete", "reader", "--yes").failed(Exit.NOT_FOUND);
   }
+
+  @Test
+  void tailGoesOnPastAPayloadThatCannotBeParsed() {
+    db.catbird();
+    db.execute("SELECT cb_publish('long', repeat('1', 100001)::json)");
+    db.catbird().publish("short", 1);
+
+    Shell.Result tailed = run("tail", "--no-follow");
+
+    assertThat(tailed.ok()).hasLineCount(2).contains("long", "short");
+    assertThat(tailed.err()).contains("position 1 is left out", "limit");
+  }
 }

@@ -4,6 +4,7 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.catbird.codec.Json;
 import dev.catbird.error.NotFoundException;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Signal;
@@ -56,6 +57,14 @@ class SqlRefusalTest extends PullFixture {
     option(
         () -> JOB.withHeader("h", "v".repeat(16_384)),
         "headers => json_build_object('h', repeat('v', 16384))");
+    option(
+        () -> JOB.withHeader("h", " ".repeat(300_000)),
+        "headers => ('{' || repeat(' ', 300000) || '}')::json");
+    String deep = "[".repeat(1000) + "]".repeat(1000);
+    refused(
+        () -> catbird().publish("a", List.of(Json.of(deep))),
+        "cb_enqueue('text', ?::json)",
+        "[" + deep + "]");
     option(() -> JOB.withHeader("h", null), "headers => '{\"h\":null}'");
     refused(() -> catbird().jobType("unknown"), "cb_enqueue('unknown')");
     refused(

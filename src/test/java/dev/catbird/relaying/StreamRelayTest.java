@@ -64,13 +64,12 @@ class StreamRelayTest extends RelayFixture {
   @Test
   void aMessageThatCannotBeReadBecomesADeadLetter() {
     Relay relay = relay(route("sink", sink.publisher(true)));
-    db.execute(
-        "SELECT cb_publish('order.deep', ?::json, 'a1')", "[".repeat(2000) + "]".repeat(2000));
+    db.execute("SELECT cb_publish('order.long', ?::json, 'a1')", "1".repeat(100_001));
     db.execute("SELECT cb_publish('order.fine', '2', 'a1')");
 
     relay.start();
 
-    assertThat(awaitDeadLetters(relay, 1).get(0).eventType()).isEqualTo("order.deep");
+    assertThat(awaitDeadLetters(relay, 1).get(0).eventType()).isEqualTo("order.long");
     Wait.until(() -> sink.numbers("a1").contains(2));
     assertThat(db.query(String.class, "SELECT headers ->> 'position' FROM outbox_dead_letter"))
         .containsExactly("1");

@@ -2,6 +2,7 @@ package dev.catbird.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.Catbird;
 import dev.catbird.stream.NewMessage;
@@ -107,8 +108,7 @@ class ReadTest extends StreamFixture {
     late.commit();
 
     String view = db.schema() + ".cb_stream_messages";
-    Sql.execute(late, "SELECT " + db.schema() + ".cb_sequence()");
-    late.commit();
+    db.execute("CALL cb_sequence()");
     assertThat(
             Sql.query(
                 late,
@@ -147,5 +147,25 @@ class ReadTest extends StreamFixture {
 
     assertThat(catbird().on(tx).readAfter(catbird().lastPosition(), 1))
         .isEqualTo(new Page(2, List.of(), 2));
+  }
+
+  @Test
+  void sqlCannotKeepTheSequencersLockInAnOpenTransaction() throws SQLException {
+    publish(1, 2);
+    Connection tx = db.begin();
+    tx.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+    String call = "CALL " + db.schema() + ".cb_sequence()";
+
+    assertThatThrownBy(() -> Sql.execute(tx, call))
+        .cause()
+        .extracting("SQLState")
+        .isEqualTo("2D000");
+    assertThat(numbers(readAll())).containsExactly(1, 2);
+
+    tx.rollback();
+    tx.setAutoCommit(true);
+    publish(3, 4);
+    Sql.execute(tx, call);
+    assertThat(rows("cb_stream_messages")).isEqualTo(4);
   }
 }

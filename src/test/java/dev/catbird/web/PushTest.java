@@ -189,4 +189,13 @@ class PushTest extends WireFixture {
     Wait.untilAsserted(
         () -> assertThat(Http.get(url("poll", NOTES) + "&after=0").body()).isEqualTo("1;2;3;"));
   }
+
+  @Test
+  void aMessageThatCannotBeParsedHoldsUpNoPage() throws Exception {
+    serve();
+    db.execute("SELECT cb_publish('note.long', repeat('1', 100001)::json)");
+    publish("note.short", 1, 2);
+
+    listen(Grant.of("note.short"), 0).awaitHtml(numbers(1, 2));
+  }
 }

@@ -64,12 +64,14 @@ public final class Payloads implements Decoder {
 
   /** Headers pass the user's codec by, so that they stay readable where payloads are encrypted. */
   public static byte @Nullable [] encodeHeaders(Map<String, String> headers) {
-    return headers.isEmpty() ? null : encode(JsonCodec.standard(), "Headers", headers, HEADERS);
+    return headers.isEmpty()
+        ? null
+        : encode(JsonCodec.standard(), "Headers", headers, HEADERS, Integer.MAX_VALUE);
   }
 
   /** Encodes one of Catbird's own records, which the user's codec has no say in. */
   public static byte[] encodeOwn(Record value) {
-    return encode(JsonCodec.standard(), "A record", value, value.getClass());
+    return encode(JsonCodec.standard(), "A record", value, value.getClass(), Integer.MAX_VALUE);
   }
 
   public static <T> T decodeOwn(byte[] json, Class<T> type) {
@@ -109,19 +111,12 @@ public final class Payloads implements Decoder {
   }
 
   public byte[] encode(Object owner, @Nullable Object value, Type type) {
-    byte[] json;
-    if (value == null) {
-      json = NULL;
-    } else if (value instanceof Json raw) {
-      json = raw.text().getBytes(UTF_8);
-    } else {
-      json = encode(codec, owner, value, type);
+    if (value != null && !(value instanceof Json)) {
+      return encode(codec, owner, value, type, maxSize);
     }
+    byte[] json = value instanceof Json raw ? raw.text().getBytes(UTF_8) : NULL;
     if (json.length > maxSize) {
-      throw new IllegalArgumentException(
-          ("%s: the payload is %s and the limit is %s. Store it elsewhere and pass a reference, or"
-                  + " raise the limit with withMaxPayloadSize.")
-              .formatted(owner, readable(json.length), readable(maxSize)));
+      throw tooLarge(owner, readable(json.length), maxSize);
     }
     return json;
   }
@@ -148,22 +143,34 @@ public final class Payloads implements Decoder {
             (Map<String, String>) decode(JsonCodec.standard(), "Headers", json, HEADERS));
   }
 
-  private static byte[] encode(JsonCodec codec, Object owner, Object value, Type type) {
+  private static byte[] encode(JsonCodec codec, Object owner, Object value, Type type, int limit) {
+    LimitedBytes out = new LimitedBytes(limit);
     try {
-      byte[] json = codec.encode(value, type);
-      // Malformed JSON would be refused by the server, and take the user's transaction with it.
-      if (!codec.equals(JsonCodec.standard())) {
-        Json.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString());
+      codec.encode(value, type, out);
+      if (out.size() <= limit) {
+        byte[] json = out.bytes();
+        // Malformed JSON would be refused by the server, and take the user's transaction with it.
+        if (!codec.equals(JsonCodec.standard())) {
+          Json.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(json)).toString());
+        }
+        return json;
       }
-      return json;
     } catch (Exception | StackOverflowError e) {
-      throw new IllegalArgumentException(
-          "%s: the payload cannot be encoded as JSON: %s"
-              .formatted(
-                  owner,
-                  Objects.toString(e.getMessage(), e.toString()).lines().findFirst().orElse("")),
-          e);
+      if (!out.isCutShort()) {
+        // The path to a value that holds itself is a thousand steps long.
+        String why = Objects.toString(e.getMessage(), e.toString()).lines().findFirst().orElse("");
+        throw new IllegalArgumentException(
+            "%s: the payload cannot be encoded as JSON: %.500s".formatted(owner, why), e);
+      }
     }
+    throw tooLarge(owner, (out.isCutShort() ? "more than " : "") + readable(out.size()), limit);
+  }
+
+  private static IllegalArgumentException tooLarge(Object owner, String size, int limit) {
+    return new IllegalArgumentException(
+        ("%s: the payload is %s and the limit is %s. Store it elsewhere and pass a reference, or"
+                + " raise the limit with withMaxPayloadSize.")
+            .formatted(owner, size, readable(limit)));
   }
 
   private static Object decode(JsonCodec codec, Object owner, byte[] json, Type type) {
@@ -194,7 +201,7 @@ public final class Payloads implements Decoder {
     return "";
   }
 
-  private static String readable(int bytes) {
+  private static String readable(long bytes) {
     return bytes < 1 << 20
         ? bytes + " bytes"
         : String.format(Locale.ROOT, "%.1f MiB (%d bytes)", bytes / (double) (1 << 20), bytes)

@@ -4,7 +4,8 @@ import java.time.Instant;
 
 /** Gives positions, and says where the stream begins and ends. */
 public final class Positions {
-  private static final String SEQUENCE = "SELECT last, given, more, unindexed FROM cb_sequence()";
+  private static final String SEQUENCE =
+      "SELECT last, given, more, unindexed FROM cb_give_positions()";
   private static final String LAST = "SELECT max(last_position) FROM cb_runs";
   private static final String MAY_LAG =
       "SELECT current_setting('transaction_isolation') <> 'read committed' OR pg_is_in_recovery()";

@@ -25,6 +25,25 @@ BEGIN
   RETURN ARRAY[key];
 END $fn$;
 
+-- Few payloads have enough brackets to need the walk. Taking out the innermost pairs, which are
+-- most of them, takes out one level.
+CREATE FUNCTION cb_is_too_deep(payload text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $fn$
+DECLARE
+    brackets text;
+BEGIN
+    IF octet_length(payload) - octet_length(replace(replace(payload, '[', ''), '{', '')) <= 1000 THEN
+        RETURN false;
+    END IF;
+    brackets := replace(replace(payload, repeat(chr(92), 2), ''), chr(92) || '"', '');
+    brackets := regexp_replace(brackets, '(?:"[^"]*"|[^][{}"])+', '', 'g');
+    brackets := replace(translate(brackets, '{}', '[]'), '[]', '');
+    RETURN EXISTS (
+        SELECT FROM (
+            SELECT sum(CASE bracket WHEN '[' THEN 1 ELSE -1 END) OVER (ROWS UNBOUNDED PRECEDING) AS depth
+            FROM string_to_table(brackets, NULL) AS bracket) walk
+        WHERE depth >= 1000);
+END $fn$;
+
 CREATE FUNCTION cb_checked_payload(payload json) RETURNS bytea LANGUAGE plpgsql AS $fn$
 DECLARE
   ok boolean;
@@ -33,12 +52,19 @@ BEGIN
   ok := cb_require(length(bytes) <= 8388608, format(
       'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
       length(bytes)));
-  RETURN bytes;
+    IF length(bytes) > 2000 THEN
+        ok := cb_require(NOT cb_is_too_deep(payload::text),
+            'The payload is nested more than 1,000 levels deep.');
+    END IF;
+    RETURN bytes;
 END $fn$;
 
 CREATE FUNCTION cb_checked_headers(headers json) RETURNS bytea LANGUAGE plpgsql AS $fn$
 BEGIN
   IF headers IS NOT NULL THEN
+        -- The text is stored as it stands, white space included.
+        PERFORM cb_require(octet_length(headers::text) <= 262144,
+            'The headers must be 16 KiB in all, and 256 KiB as JSON text.');
     PERFORM cb_require(json_typeof(headers) = 'object', 'The headers must be a JSON object.');
     PERFORM cb_require(
         coalesce(bool_and(json_typeof(value) = 'string' AND cb_is_name(key)), true)

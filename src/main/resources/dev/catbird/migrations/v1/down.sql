@@ -11,7 +11,7 @@ DROP SEQUENCE IF EXISTS cb_open_part_number;
 
 DROP VIEW cb_queue_overview, cb_job_overview;
 DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
-    cb_checked_payload, cb_checked_key, cb_is_name, cb_require;
+    cb_checked_payload, cb_is_too_deep, cb_checked_key, cb_is_name, cb_require;
 DROP PROCEDURE cb_survey;
 DROP FUNCTION cb_find_work, cb_live_state, cb_queue_names, cb_claimed, cb_priorities, cb_ended_types;
 
@@ -21,7 +21,8 @@ DROP FUNCTION cb_send_signal, cb_signal_lock, cb_workflow_state, cb_add_waits, c
 DROP TABLE cb_steps, cb_news, cb_workflow_cancels, cb_signals, cb_waits, cb_workflows;
 
 DROP VIEW cb_stream_messages;
-DROP FUNCTION cb_acknowledge, cb_sequence, cb_indexed_through, cb_awaiting, cb_add_messages,
+DROP PROCEDURE cb_sequence;
+DROP FUNCTION cb_acknowledge, cb_give_positions, cb_indexed_through, cb_awaiting, cb_add_messages,
     cb_await_positions, cb_entry_id,
     cb_entry_position;
 DROP TABLE cb_cursors, cb_message_uses, cb_stream, cb_blocks, cb_positions, cb_runs, cb_unpositioned;

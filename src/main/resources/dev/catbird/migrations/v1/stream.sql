@@ -134,7 +134,8 @@ END $fn$;
 
 -- The sequencer: gives positions to committed messages in the order of their ids, so that one which
 -- was published after another had committed comes after it. Call it in a transaction of its own.
-CREATE FUNCTION cb_sequence(OUT last bigint, OUT given int, OUT more boolean, OUT unindexed bigint)
+CREATE FUNCTION cb_give_positions(
+    OUT last bigint, OUT given int, OUT more boolean, OUT unindexed bigint)
 LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 SET plan_cache_mode = force_generic_plan SET lock_timeout = 0 AS $fn$
@@ -190,6 +191,20 @@ BEGIN
   SELECT max(last_position) INTO last FROM cb_runs;
   unindexed := CASE WHEN current_setting('transaction_read_only') = 'off'
                     THEN last - cb_indexed_through() ELSE 0 END;
+END $fn$;
+
+-- The sequencer for SQL users. It commits by itself, which the server refuses inside a transaction:
+-- so no caller can keep the lock that every reader waits for.
+CREATE PROCEDURE cb_sequence() LANGUAGE plpgsql AS $fn$
+DECLARE
+    more boolean := true;
+BEGIN
+    WHILE more LOOP
+        COMMIT;
+        SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+        SELECT pass.more INTO more FROM cb_give_positions() pass;
+    END LOOP;
+    COMMIT;
 END $fn$;
 
 -- Moves a subscription on. A lost hold is an error, so that a COMMIT sent right behind does not run.
