@@ -19,7 +19,7 @@ enum Mutation {
    * for the rows that another is deleting.
    */
   NO_SEQUENCER_LOCK(
-      "cb_sequence",
+      "cb_give_positions",
       Map.of(
           "PERFORM pg_advisory_xact_lock(",
           "PERFORM ROW(",
