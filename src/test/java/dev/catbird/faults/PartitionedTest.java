@@ -15,19 +15,14 @@ import dev.catbird.stream.Message;
 import dev.catbird.support.Sql;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** On a server of its own, since any other test's old snapshot would hold partitions back. */
 class PartitionedTest {
@@ -44,22 +39,12 @@ class PartitionedTest {
 
   private static final String FILLER = "x".repeat(1000);
 
-  private static RestartableServer server;
+  @RegisterExtension static final RestartableServer SERVER = new RestartableServer();
 
   @RegisterExtension
-  final TestDatabase db = new TestDatabase(server.jdbcUrl()).withStorage(Storage.PARTITIONED);
+  final TestDatabase db = new TestDatabase(SERVER.jdbcUrl()).withStorage(Storage.PARTITIONED);
 
   private final Set<String> seen = ConcurrentHashMap.newKeySet();
-
-  @BeforeAll
-  static void startServer(@TempDir Path directory) throws IOException {
-    server = new RestartableServer(directory);
-  }
-
-  @AfterAll
-  static void stopServer() throws IOException {
-    server.stop();
-  }
 
   @Test
   void partitionIsEmptiedWholeAndWhatMustStayStays() throws Exception {

@@ -9,16 +9,30 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.util.FileSystemUtils;
 
-/** An embedded server for one test alone, which keeps its data and its port when it is stopped. */
-final class RestartableServer {
-  private final Path directory;
+/**
+ * An embedded server for one test class alone, which keeps its data and its port when it is
+ * stopped.
+ */
+final class RestartableServer implements BeforeAllCallback, AfterAllCallback {
+  private Path directory;
   private EmbeddedPostgres server;
   private int port;
 
-  RestartableServer(Path directory) throws IOException {
-    this.directory = directory;
+  @Override
+  public void beforeAll(ExtensionContext context) throws IOException {
+    directory = Files.createTempDirectory("catbird-server");
     start();
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws IOException {
+    stop();
+    FileSystemUtils.deleteRecursively(directory);
   }
 
   String jdbcUrl() {

@@ -9,18 +9,13 @@ import dev.catbird.job.Queue;
 import dev.catbird.relay.Relay;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A real server that goes away under a runtime, with a job that ends meanwhile. */
 class ServerRestartTest {
@@ -32,24 +27,14 @@ class ServerRestartTest {
           .withRetention(Duration.ZERO)
           .jobType("forgotten");
 
-  private static RestartableServer server;
+  @RegisterExtension static final RestartableServer SERVER = new RestartableServer();
 
-  @RegisterExtension final TestDatabase db = new TestDatabase(server.jdbcUrl());
+  @RegisterExtension final TestDatabase db = new TestDatabase(SERVER.jdbcUrl());
 
   private final Recorder recorder = new Recorder();
   private final CountDownLatch heldMayEnd = new CountDownLatch(1);
   private WakeUpProbe probe;
   private long held;
-
-  @BeforeAll
-  static void startServer(@TempDir Path directory) throws IOException {
-    server = new RestartableServer(directory);
-  }
-
-  @AfterAll
-  static void stopServer() throws IOException {
-    server.stop();
-  }
 
   @BeforeEach
   void startRuntime() {
@@ -68,20 +53,20 @@ class ServerRestartTest {
 
   @Test
   void everyLoopResumesAfterARestart() throws Exception {
-    server.stop();
+    SERVER.stop();
     endJobAndAwaitManyErrors();
-    server.start();
+    SERVER.start();
 
     assertEveryLoopResumed();
   }
 
   @Test
   void everyLoopResumesAfterAFailoverThatWasReadOnlyForAWhile() throws Exception {
-    server.stop();
-    server.startAsStandby();
+    SERVER.stop();
+    SERVER.startAsStandby();
     Wait.until(() -> recorder.errors.stream().anyMatch(e -> e.toString().contains("25006")));
     endJobAndAwaitManyErrors();
-    server.promote();
+    SERVER.promote();
 
     assertEveryLoopResumed();
   }
@@ -94,11 +79,11 @@ class ServerRestartTest {
     Relay relay = tour.startRelay(pool);
     CatbirdRuntime runtime = tour.startRuntime(pool);
 
-    server.stop();
+    SERVER.stop();
     Wait.until(() -> !relay.health().isHealthy() && !runtime.health().isHealthy());
-    server.startAsStandby();
+    SERVER.startAsStandby();
     Wait.until(() -> recorder.errors.stream().anyMatch(e -> e.toString().contains("25006")));
-    server.promote();
+    SERVER.promote();
 
     tour.use(db.newPool(config -> {}));
     Wait.until(() -> relay.health().isHealthy() && runtime.health().isHealthy());

@@ -15,18 +15,13 @@ import dev.catbird.stream.Message;
 import dev.catbird.stream.Subscription;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 /** A real server that loses its unlogged tables under a running runtime. */
 class UnloggedCrashTest {
@@ -38,24 +33,14 @@ class UnloggedCrashTest {
           .jobType("limited");
   private static final Queue PAUSED = Queue.named("paused");
 
-  private static RestartableServer server;
+  @RegisterExtension static final RestartableServer SERVER = new RestartableServer();
 
   @RegisterExtension
-  final TestDatabase db = new TestDatabase(server.jdbcUrl()).withStorage(Storage.UNLOGGED);
+  final TestDatabase db = new TestDatabase(SERVER.jdbcUrl()).withStorage(Storage.UNLOGGED);
 
   private final Recorder recorder = new Recorder();
   private final List<Message> consumed = new CopyOnWriteArrayList<>();
   private final CompletableFuture<Job<Void>> claimed = new CompletableFuture<>();
-
-  @BeforeAll
-  static void startServer(@TempDir Path directory) throws IOException {
-    server = new RestartableServer(directory);
-  }
-
-  @AfterAll
-  static void stopServer() throws IOException {
-    server.stop();
-  }
 
   @Test
   void workIsLostAndAllElseGoesOnAfterACrashAndAfterAPromotion() throws Exception {
@@ -79,13 +64,13 @@ class UnloggedCrashTest {
     Wait.until(claimed::isDone);
     Reached beforeCrash = useEverything(db.catbird());
 
-    server.crash();
+    SERVER.crash();
     Reached beforePromotion = assertGoesOnAfter(beforeCrash);
 
-    server.stop();
-    server.startAsStandby();
+    SERVER.stop();
+    SERVER.startAsStandby();
     Wait.until(() -> recorder.errors.stream().anyMatch(e -> e.toString().contains("0A000")));
-    server.promote();
+    SERVER.promote();
     assertGoesOnAfter(beforePromotion);
   }
 
@@ -96,7 +81,7 @@ class UnloggedCrashTest {
     db.execute("SELECT setval('cb_ids', 1, false)");
     db.catbird().pause(PAUSED);
 
-    server.crash();
+    SERVER.crash();
 
     Catbird catbird = db.newCatbird(db.newPool(config -> {}));
     try (var undone = db.begin()) {
