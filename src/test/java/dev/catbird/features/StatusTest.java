@@ -90,10 +90,10 @@ class StatusTest extends FeatureTest {
     long id = enqueue("unhandled");
     assertThatThrownBy(() -> catbird().awaitJob(id, ofMillis(20)))
         .isInstanceOf(AwaitTimeoutException.class)
-        .hasMessageContainingAll("Job " + id, "it is READY");
+        .hasMessageContainingAll("Job " + id, "it is READY", "a handler for its type");
     assertThatThrownBy(() -> catbird().awaitJob(404, Duration.ZERO))
         .isInstanceOf(AwaitTimeoutException.class)
-        .hasMessageContaining("no such job");
+        .hasMessageContaining("no such job, or its transaction has not committed");
   }
 
   @Test

@@ -72,16 +72,22 @@ public final class Watch {
       }
       long left = deadline - System.nanoTime();
       if (left <= 0) {
-        String now =
-            otherwise
-                .get()
-                .map(state -> "it is " + state)
-                .orElse("there is no such " + kind.toLowerCase(Locale.ROOT));
         throw new AwaitTimeoutException(
-            "%s %d did not end within %s: %s.".formatted(kind, id, timeout, now));
+            "%s %d did not end within %s: %s."
+                .formatted(kind, id, timeout, standing(otherwise.get())));
       }
       Interrupts.unchecked("waiting for the end of " + id, () -> sleep(id, left));
     }
+  }
+
+  private String standing(Optional<JobState> state) {
+    if (state.isEmpty()) {
+      return "there is no such %s, or its transaction has not committed"
+          .formatted(kind.toLowerCase(Locale.ROOT));
+    }
+    return state.get() == JobState.READY
+        ? "it is READY. Check that a runtime has a handler for its type, and that its queue is not paused or at a limit"
+        : "it is " + state.get();
   }
 
   /** Waits until it may have ended, the watch is closed, or the time is up. */
