@@ -3,6 +3,9 @@ package dev.catbird.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.support.ChildJvm;
+import dev.catbird.support.Wait;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -14,6 +17,16 @@ class ExamplesTest {
   @Test
   void quickStartRunsAJob() throws InterruptedException {
     assertThat(output(QuickStart.class)).containsExactly("Welcome, user@example.org", "COMPLETED");
+  }
+
+  @Test
+  void firstJobRunsOnAnEmptyDatabase() throws IOException, InterruptedException {
+    // A server of its own, because this example leaves the default schema behind.
+    try (EmbeddedPostgres server =
+        EmbeddedPostgres.builder().setPGStartupWait(Wait.LIMIT).start()) {
+      assertThat(output(FirstJob.class, server.getJdbcUrl("postgres", "postgres")))
+          .containsExactly("Welcome[email=user@example.org]", "COMPLETED");
+    }
   }
 
   @Test
@@ -87,8 +100,9 @@ class ExamplesTest {
             "order.created {\"total\": 100}", "dead: order.refunded", "order.refunded {}");
   }
 
-  private static List<String> output(Class<?> example) throws InterruptedException {
-    try (ChildJvm child = ChildJvm.start(example)) {
+  private static List<String> output(Class<?> example, String... arguments)
+      throws InterruptedException {
+    try (ChildJvm child = ChildJvm.start(example, arguments)) {
       assertThat(child.awaitExit()).as(() -> String.join("\n", child.lines())).isZero();
       return child.lines().stream().filter(LOG_OR_STACK_LINE.asMatchPredicate().negate()).toList();
     }
