@@ -63,6 +63,7 @@ public final class Request {
     return target.query().first(name);
   }
 
+  /** Every value of a query parameter, in order; empty if there is none. */
   public List<String> queryValues(String name) {
     return target.query().all(name);
   }
@@ -75,6 +76,7 @@ public final class Request {
     return form.first(name);
   }
 
+  /** Every value of a form's field, in order; empty if there is none. */
   public List<String> formValues(String name) {
     return form.all(name);
   }

@@ -37,11 +37,13 @@ public final class Response {
     return new Response(status, List.of(), new byte[0], null);
   }
 
+  /** A response with a copy of this body. */
   public static Response of(int status, String contentType, byte[] body) {
     return new Response(status, List.of(), Require.present("The body", body).clone(), null)
         .withType(contentType);
   }
 
+  /** A response of plain text, in UTF-8. */
   public static Response text(int status, String text) {
     return of(status, "text/plain;charset=utf-8", text.getBytes(UTF_8));
   }

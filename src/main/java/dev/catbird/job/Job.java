@@ -47,7 +47,7 @@ public interface Job<T> {
   /** When this attempt became due, by the database's clock. */
   Instant dueAt();
 
-  /** The stream's message that a trigger made this job from. */
+  /** The stream's message that a trigger made this job from; empty for any other job. */
   Optional<Message> message();
 
   /**
@@ -83,8 +83,8 @@ public interface Job<T> {
    * Adds a job that waits for the jobs named or, if none is, for every job that this handler has
    * added so far. A dependency is that job, not the jobs that it adds.
    *
-   * @throws IllegalArgumentException if a dependency has a deduplication key, since it may then
-   *     stand for a job outside the workflow
+   * @throws IllegalArgumentException if a dependency was not added by this attempt, or has a
+   *     deduplication or unique key, since it may then stand for a job outside the workflow
    */
   JobRef enqueueAfter(NewJob<?> job, JobRef... dependencies);
 
@@ -181,7 +181,12 @@ public interface Job<T> {
    */
   boolean isCancelled();
 
-  /** Makes progress visible in the job's status within a moment. Cheap to call often. */
+  /**
+   * Makes progress visible in the job's status within a moment. Cheap to call often.
+   *
+   * @param fraction from 0 to 1
+   * @param note up to 1,024 bytes
+   */
   void reportProgress(double fraction, String note);
 
   /** To be thrown: runs the job again after a delay, with no attempt used. */

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -26,8 +27,8 @@ public final class JobFilter {
     @Nullable String queue;
     @Nullable String type;
     @Nullable String key;
-    @Nullable Long id;
-    @Nullable Long workflow;
+    OptionalLong id = OptionalLong.empty();
+    OptionalLong workflow = OptionalLong.empty();
     @Nullable Instant from;
     @Nullable Instant until;
     boolean newestFirst;
@@ -79,12 +80,12 @@ public final class JobFilter {
 
   /** The one job with this id. */
   public JobFilter withId(long id) {
-    return with(o -> o.id = id);
+    return with(o -> o.id = OptionalLong.of(id));
   }
 
   /** The jobs of this workflow. */
   public JobFilter withWorkflow(long id) {
-    return with(o -> o.workflow = id);
+    return with(o -> o.workflow = OptionalLong.of(id));
   }
 
   /** Jobs whose time is this or later. */
@@ -123,12 +124,12 @@ public final class JobFilter {
     return Optional.ofNullable(options.key);
   }
 
-  public Optional<Long> id() {
-    return Optional.ofNullable(options.id);
+  public OptionalLong id() {
+    return options.id;
   }
 
-  public Optional<Long> workflow() {
-    return Optional.ofNullable(options.workflow);
+  public OptionalLong workflow() {
+    return options.workflow;
   }
 
   public Optional<Instant> timeFrom() {

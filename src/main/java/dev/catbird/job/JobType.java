@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Declares a kind of job, made by {@link Queue#jobType}. An immutable value; each {@code with…}
- * checks its argument and returns a changed copy. Attempts, backoff and timeout are not stored with
- * a job: those of the runtime that runs it apply.
+ * checks its argument and returns a changed copy. A job has the attempts, backoff and timeout of
+ * the runtime that runs it, unless it was enqueued with its own.
  *
  * @param <T> the payload's type
  */
@@ -216,6 +216,7 @@ public final class JobType<T> {
     return Optional.ofNullable(options.signal);
   }
 
+  /** How long a job waits for its signal; empty if it waits for however long, or for none. */
   public Optional<Duration> signalDeadline() {
     return Optional.ofNullable(options.signalDeadline);
   }

@@ -27,6 +27,7 @@ public final class Limits {
     this.ratePeriod = ratePeriod;
   }
 
+  /** No limits, to which each {@code with…} adds one. */
   public static Limits none() {
     return NONE;
   }
@@ -60,6 +61,7 @@ public final class Limits {
     return ifSet(keyConcurrency);
   }
 
+  /** How many attempts may start in a {@link #ratePeriod}. */
   public OptionalInt rate() {
     return ifSet(rate);
   }

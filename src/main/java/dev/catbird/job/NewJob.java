@@ -222,6 +222,7 @@ public final class NewJob<T> {
     return Optional.ofNullable(options.backoff);
   }
 
+  /** Zero if the job has a due time, or is due at once. */
   public Duration delay() {
     return options.delay;
   }

@@ -56,22 +56,27 @@ public interface Puller<T> {
   /** Completes a job and claims the next, in one transaction. */
   Optional<Job<T>> completeAndClaim(Job<T> job, Duration visibility);
 
+  /** Keeps the job for at least this long from now. */
   default void extend(Job<T> job, Duration visibility) {
     requireHeld(extendAll(List.of(Require.present("The job", job)), visibility));
   }
 
+  /** Completes the job, with whatever was added to it. */
   default void complete(Job<T> job) {
     requireHeld(completeAll(List.of(Require.present("The job", job))));
   }
 
+  /** Ends the job's attempt as if a handler had thrown {@code error}. */
   default void fail(Job<T> job, Throwable error) {
     requireHeld(failAll(List.of(Require.present("The job", job)), error));
   }
 
+  /** Gives the job back at once, with no attempt used. */
   default void release(Job<T> job) {
     requireHeld(releaseAll(List.of(Require.present("The job", job))));
   }
 
+  /** Completes the job and {@linkplain JobType#withDropOnCompletion drops} it. */
   default void delete(Job<T> job) {
     requireHeld(deleteAll(List.of(Require.present("The job", job))));
   }

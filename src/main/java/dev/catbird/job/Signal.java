@@ -24,10 +24,12 @@ public final class Signal<T> {
     this.valueType = valueType;
   }
 
+  /** Declares a signal. The name has 1 to 255 bytes, and the type cannot be {@code Void}. */
   public static <T> Signal<T> named(String name, Class<T> type) {
     return new Signal<>(name, Require.present("The signal's type", type));
   }
 
+  /** Declares a signal whose value is of a generic type. */
   public static <T> Signal<T> named(String name, TypeRef<T> type) {
     return new Signal<>(name, Require.present("The signal's type", type).type());
   }

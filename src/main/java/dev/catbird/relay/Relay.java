@@ -100,6 +100,7 @@ public final class Relay implements AutoCloseable {
     return this;
   }
 
+  /** The events that this relay's publishers have given up on, to list, resend or discard. */
   public DeadLetters deadLetters() {
     return new DeadLetters(catbird, database, source().names());
   }

@@ -122,6 +122,7 @@ public final class TestJob<T> {
     return this;
   }
 
+  /** Adds a header, or replaces the one of that name. */
   public TestJob<T> withHeader(String name, String value) {
     this.headers =
         Require.headers(

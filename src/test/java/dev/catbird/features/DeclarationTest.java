@@ -14,6 +14,8 @@ import dev.catbird.Catbird;
 import dev.catbird.RuntimeBuilder;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.job.Backoff;
+import dev.catbird.job.JobFilter;
+import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Queue;
@@ -64,6 +66,17 @@ class DeclarationTest {
                 QUEUE.jobType("send", Long.class),
                 Queue.named("other").jobType("send", String.class)))
         .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aFilterNamesItsConditionsButNotItsKey() {
+    assertThat(
+            JobFilter.all()
+                .withState(JobState.FAILED, JobState.READY)
+                .withQueue("mail")
+                .withKey("confidential")
+                .withWorkflow(7))
+        .hasToString("Jobs, in [READY, FAILED], on queue \"mail\", with a key, of workflow 7");
   }
 
   @Test

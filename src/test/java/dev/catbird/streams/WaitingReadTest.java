@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.catbird.Catbird;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
 import dev.catbird.stream.Page;
 import dev.catbird.support.Wait;
 import java.sql.Connection;
@@ -14,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -46,6 +49,32 @@ class WaitingReadTest extends StreamFixture {
         .cause()
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("closed");
+  }
+
+  @Test
+  void aHandlerCanStillWaitDuringItsGrace() {
+    JobType<Void> type = Queue.named("work").jobType("read");
+    CompletableFuture<Page> read = new CompletableFuture<>();
+    CompletableFuture<Void> started = new CompletableFuture<>();
+    Catbird catbird = catbird();
+    publish(1, 1);
+    db.start(
+        catbird
+            .runtime()
+            .withShutdownGrace(LONG)
+            .handle(
+                type,
+                job -> {
+                  started.complete(null);
+                  Wait.until(() -> !catbird.runtimes().get(0).health().isRunning());
+                  read.complete(catbird.readAfter(0, 10, LONG));
+                }));
+    catbird.enqueue(type.job());
+    Wait.until(started::isDone);
+
+    catbird.close();
+
+    assertThat(read).isCompletedWithValueMatching(page -> page.messages().size() == 1);
   }
 
   @Test

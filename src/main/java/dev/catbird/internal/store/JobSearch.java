@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -335,14 +336,14 @@ public final class JobSearch {
                 reach.depth(),
                 reach.edge()));
     if (hasCandidates(filter)) {
-      // No job has the id 0, which here means none was asked for; so one that is, becomes -1.
-      UnaryOperator<Long> asked = id -> id == 0 ? -1 : id;
       arguments.addAll(
-          List.of(
-              filter.id().map(asked).orElse(0L),
-              filter.workflow().map(asked).orElse(0L),
-              filter.key().orElse("")));
+          List.of(asked(filter.id()), asked(filter.workflow()), filter.key().orElse("")));
     }
     return arguments.toArray();
+  }
+
+  /** No job has the id 0, which here means none was asked for; so one that is, becomes -1. */
+  private static long asked(OptionalLong id) {
+    return id.equals(OptionalLong.of(0)) ? -1 : id.orElse(0);
   }
 }
