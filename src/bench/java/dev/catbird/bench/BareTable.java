@@ -43,6 +43,19 @@ record BareTable(Schema schema) {
     }
   }
 
+  /** Rows a second that one connection commits, one after the other. */
+  static double commitsInTurn(Arena arena, int rows) throws Exception {
+    try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of());
+        Connection connection = arena.catbird().pool().getConnection()) {
+      create(run.schema());
+      long start = run.startClock();
+      for (int number = 0; number < rows; number++) {
+        insert(connection, Payload.of(number, 0, Payload.SMALL_TEXT).json());
+      }
+      return Run.perSecond(rows, start, System.nanoTime());
+    }
+  }
+
   /** The payloads have no character that COPY would need escaped. */
   private static void copyAll(Connection connection, int rows, int batchSize, String text)
       throws SQLException, IOException {

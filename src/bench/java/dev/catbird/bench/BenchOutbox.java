@@ -23,9 +23,10 @@ final class BenchOutbox implements AutoCloseable {
       """
       INSERT INTO %s (aggregate_type, aggregate_id, event_type, payload)
       SELECT 'order', 'order-' || n %% %d, 'order.changed',
-             json_build_object('number', n, 'email', 'user@example.org', 'text',
-                 md5(n || 'a') || md5(n || 'b') || md5(n || 'c') || md5(n || 'd'))
+             json_build_object('number', n, 'email', 'user@example.org', 'text', %s)
       FROM generate_series(1, %d) n""";
+
+  private static final String VARIED_TEXT = "encode(sha512(int4send(n)), 'hex')";
 
   private final Schema schema;
   private final HikariDataSource pool;
@@ -66,7 +67,15 @@ final class BenchOutbox implements AutoCloseable {
 
   /** Each aggregate's events lie as far apart as they can. */
   void fill(int events, int aggregates) throws SQLException {
-    schema.server().execute(FILL.formatted(table(), aggregates, events));
+    insert(events, aggregates, VARIED_TEXT);
+  }
+
+  void fill(Load load, int aggregates) throws SQLException {
+    insert(load.count(), aggregates, "'" + load.text() + "'");
+  }
+
+  private void insert(int events, int aggregates, String text) throws SQLException {
+    schema.server().execute(FILL.formatted(table(), aggregates, text, events));
     schema.analyze();
     schema.server().checkpoint();
   }

@@ -1,8 +1,11 @@
 package dev.catbird.bench;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 
 /** Measures Catbird and its peers on one durable server, and prints one table. */
 public final class Benchmark {
@@ -39,7 +42,8 @@ public final class Benchmark {
           new WireClients(),
           new SpringEnqueue(),
           new DashboardPages(),
-          new DashboardLoad());
+          new DashboardLoad(),
+          new Chart());
 
   private static final List<Contender> PEERS =
       List.of(
@@ -60,18 +64,42 @@ public final class Benchmark {
 
     try (Server server = Server.start();
         Arena arena = new Arena(server, peers, new Rounds(rounds))) {
+      String conditions =
+          "%s; medians over rounds: %d.".formatted(server.describe(), rounds)
+              + (scale == 1
+                  ? ""
+                  : "\nSizes are scaled by " + scale + ", so the results prove nothing.");
       List<Row> rows = new ArrayList<>();
-      for (Measure measure : measures) {
-        Progress.log("== %s", measure.id());
-        rows.addAll(measure.run(arena));
+      for (List<Measure> turn : turns(measures)) {
+        Progress.log("== %s", String.join(", ", turn.stream().map(Measure::id).toList()));
+        List<List<Row>> results = run(arena, turn);
+        for (int i = 0; i < turn.size(); i++) {
+          new Report(conditions, results.get(i)).write(turn.get(i).id());
+          rows.addAll(results.get(i));
+        }
       }
-      Map<String, String> absent = arena.absentPeers();
-      System.out.printf("%s; medians over rounds: %d.%n", server.describe(), rounds);
-      if (scale != 1) {
-        System.out.printf("Sizes are scaled by %s, so the results prove nothing.%n", scale);
-      }
-      System.out.println();
-      System.out.print(new Table(rows, absent).render());
+      System.out.printf("%s%n%n%s", conditions, new Table(rows, arena.absentPeers()).render());
     }
+  }
+
+  /** The drain's variants share a turn, and so do the measures that only count. */
+  private static Collection<List<Measure>> turns(List<Measure> measures) {
+    return measures.stream()
+        .collect(
+            Collectors.groupingBy(
+                measure ->
+                    measure instanceof DrainVariant
+                        ? "variants"
+                        : measure.onlyCounts() ? "counts" : measure.id(),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values();
+  }
+
+  private static List<List<Row>> run(Arena arena, List<Measure> turn) throws Exception {
+    return turn.get(0) instanceof DrainVariant
+        ? DrainVariant.runTogether(arena, turn.stream().map(DrainVariant.class::cast).toList())
+        : SideBySide.call(
+            turn.stream().<Callable<List<Row>>>map(each -> () -> each.run(arena)).toList());
   }
 }

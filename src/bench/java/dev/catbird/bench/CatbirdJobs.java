@@ -58,6 +58,9 @@ class CatbirdJobs extends CatbirdLibrary {
   /** The setting for how long completed jobs are kept. */
   static final String RETENTION_MILLIS = "retentionMillis";
 
+  /** The setting by which, at 1, queues publish job events. */
+  static final String EVENTS = "events";
+
   static final Queue QUEUE = Queue.named("bench").withConcurrency(24);
   static final JobType<Payload> NO_OP = QUEUE.jobType("no-op", Payload.class);
 
@@ -85,6 +88,9 @@ class CatbirdJobs extends CatbirdLibrary {
     }
     if (setting(RETENTION_MILLIS) > 0) {
       queue = queue.withRetention(Duration.ofMillis(setting(RETENTION_MILLIS)));
+    }
+    if (setting(EVENTS) > 0) {
+      queue = queue.withEvents();
     }
     if (setting(GLOBAL_LIMIT) > 0) {
       queue = queue.withGlobalConcurrency(setting(GLOBAL_LIMIT));

@@ -7,17 +7,16 @@ import dev.catbird.bench.Contender.UnsettledJobs;
 import dev.catbird.bench.Contender.Wakeups;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 
 /** Whether jobs that wait for signals, and schedules, slow down the plain jobs of their queue. */
-final class CrowdedDrain implements Measure {
+final class CrowdedDrain implements DrainVariant {
   private static final int WAITING = Options.scaled(1_000_000);
   private static final int SCHEDULES = Options.scaled(10_000);
   private static final double TARGET = 0.9;
-  private static final String CROWDED = "the crowded drain";
+
+  private Schema schema;
+  private long lastWaiting;
 
   @Override
   public String id() {
@@ -25,20 +24,19 @@ final class CrowdedDrain implements Measure {
   }
 
   @Override
-  public List<Row> run(Arena arena) throws Exception {
-    try (Schema schema = arena.server().newSchema("crowded")) {
-      long lastWaiting = crowd(schema);
-      Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
-      trials.put(CROWDED, () -> new double[] {rate(schema, lastWaiting)});
-      trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of()));
-      Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
-      requireStillWaiting(schema, lastWaiting);
-      String title =
-          "drain %d jobs beside %d waiting and %d schedules"
-              .formatted(Drain.JOBS, WAITING, SCHEDULES);
-      return List.of(
-          Row.against(title, Unit.PER_SECOND, results, CROWDED, Drain.PLAIN, TARGET, List.of()));
-    }
+  public String title() {
+    return "beside %d waiting and %d schedules".formatted(WAITING, SCHEDULES);
+  }
+
+  @Override
+  public double target() {
+    return TARGET;
+  }
+
+  @Override
+  public void prepare(Arena arena) throws SQLException {
+    schema = arena.server().newSchema("crowded");
+    lastWaiting = crowd(schema);
   }
 
   /** Returns the highest id of a waiting job. */
@@ -56,7 +54,8 @@ final class CrowdedDrain implements Measure {
     }
   }
 
-  private static double rate(Schema schema, long lastWaiting) throws Exception {
+  @Override
+  public double rate(Arena arena) throws Exception {
     Contender contender =
         new Contender(
             "catbird-crowded",
@@ -76,10 +75,12 @@ final class CrowdedDrain implements Measure {
     return rate;
   }
 
-  private static void requireStillWaiting(Schema schema, long lastWaiting) throws SQLException {
+  @Override
+  public void finish() throws SQLException {
     String count = "SELECT count(*) FROM %s.cb_jobs WHERE id <= %d";
     long waiting =
         Long.parseLong(schema.server().query(count.formatted(schema.name(), lastWaiting)));
+    schema.close();
     if (waiting != WAITING) {
       throw new IllegalStateException("Only %d of %d jobs still wait.".formatted(waiting, WAITING));
     }

@@ -52,12 +52,13 @@ final class DashboardLoad implements Measure {
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     trials.put(WATCHED, () -> new double[] {rate(arena, shown)});
     trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of(), JOBS));
-    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
+    // Only the reference is warmed up, which cannot flatter the watched drain.
+    Drain.ofCatbird(arena, Map.of()).call();
+    Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
     String title = "drain %d jobs with %d dashboards open".formatted(JOBS, PAGES.size());
     List<String> notes =
         List.of(
-            "%d pages were served during a drain"
-                .formatted(shown.get() / (arena.rounds().count() + 1)));
+            "%d pages were served during a drain".formatted(shown.get() / arena.rounds().count()));
     return List.of(
         Row.against(title, Unit.PER_SECOND, results, WATCHED, Drain.PLAIN, TARGET, notes));
   }
@@ -73,8 +74,13 @@ final class DashboardLoad implements Measure {
         LocalSite site = new LocalSite(Dashboard.create(catbird, request -> Access.FULL))) {
       List<Future<?>> open = new ArrayList<>();
       for (String page : PAGES) {
-        open.add(visitors.submit(() -> watch(site, page, served, drained)));
-        Thread.sleep(OPENING_GAP.toMillis());
+        long later = open.size() * OPENING_GAP.toMillis();
+        open.add(
+            visitors.submit(
+                () -> {
+                  Thread.sleep(later);
+                  return watch(site, page, served, drained);
+                }));
       }
       run.fill(JOBS, Drain.FILL_BATCH, Payload.SMALL_TEXT);
       long before = served.get();

@@ -1,6 +1,10 @@
 package dev.catbird.bench;
 
+import dev.catbird.CatbirdRuntime;
+import dev.catbird.job.Schedule;
+import dev.catbird.stream.Subscription;
 import dev.catbird.support.PoolMeter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -12,6 +16,7 @@ import javax.sql.DataSource;
  */
 final class Idle implements Measure {
   private static final int QUEUES = 200;
+  private static final int SUBSCRIPTIONS_AND_SCHEDULES = 10;
   private static final int QUIETING_MILLIS = Options.scaled(5_000);
   private static final int IDLE_MILLIS = Options.scaled(30_000);
   private static final int TARGET = 5;
@@ -19,6 +24,11 @@ final class Idle implements Measure {
   @Override
   public String id() {
     return "idle";
+  }
+
+  @Override
+  public boolean onlyCounts() {
+    return true;
   }
 
   @Override
@@ -30,8 +40,27 @@ final class Idle implements Measure {
           public void open(DataSource pool, String schema, Map<String, Integer> settings) {
             super.open(meter.around(pool), schema, settings);
           }
+
+          @Override
+          CatbirdRuntime.Builder runtime() {
+            CatbirdRuntime.Builder runtime = super.runtime();
+            for (int n = 0; n < SUBSCRIPTIONS_AND_SCHEDULES; n++) {
+              runtime
+                  .consume(Subscription.fromOldest("idle-" + n, "#"), messages -> {})
+                  .schedule(
+                      Schedule.every(
+                          "idle-" + n, Duration.ofDays(3650), NO_OP.job(Payload.of(0, 0, ""))));
+            }
+            return runtime;
+          }
         };
-    try (Run run = arena.begin(metered, Map.of(CatbirdJobs.QUEUES, QUEUES))) {
+    try (Schema own = arena.server().newSchema("idle");
+        Run run =
+            new Run(
+                own,
+                CatbirdJobs.CONTENDER,
+                new JavaDriver(metered),
+                Map.of(CatbirdJobs.QUEUES, QUEUES))) {
       run.driver().startWorkers(QUEUES);
       Thread.sleep(QUIETING_MILLIS);
 
@@ -59,7 +88,8 @@ final class Idle implements Measure {
 
   private static Row row(String counted, double rate, String note) {
     return new Row(
-        "idle with %d queues, %s".formatted(QUEUES, counted),
+        "idle with %d queues and %d each of subscriptions and schedules, %s"
+            .formatted(QUEUES, SUBSCRIPTIONS_AND_SCHEDULES, counted),
         Map.of(Row.CATBIRD, String.format(Locale.ROOT, "%.1f/s", rate)),
         "",
         "under %d/s".formatted(TARGET),

@@ -14,6 +14,11 @@ record JobRates(double enqueue, double drain) {
     return new JobRates(enqueue, drain);
   }
 
+  /** The rate of storing jobs and then draining them. */
+  double inTurn() {
+    return 1 / (1 / enqueue + 1 / drain);
+  }
+
   /** The lower of each rate. */
   JobRates cappedBy(JobRates other) {
     return new JobRates(Math.min(enqueue, other.enqueue), Math.min(drain, other.drain));

@@ -32,7 +32,7 @@ final class LargeFanOut implements Measure {
     trials.put(OF_WIDE, () -> new double[] {fanOut(arena, new Shape(WIDE))});
     trials.put(OF_NARROW, () -> new double[] {fanOut(arena, new Shape(NARROW))});
     trials.put(PLAIN, () -> new double[] {plain(arena)});
-    trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of()));
+    trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of(), WIDE));
     Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
 
     String title = "jobs in one fan-out of %d with a join".formatted(WIDE);

@@ -40,7 +40,10 @@ record LatencyTrial(Arena arena, Contender contender, Optional<Driver> sender) {
   Map<String, Integer> warmUpAndCalibrate() throws Exception {
     List<Map<String, Integer>> choices = contender.latencySettings();
     sample(choices.get(0), WARM_UP_JOBS, 0, new Random(0));
-    return Rounds.calibrate(
+    if (choices.size() == 1) {
+      return choices.get(0);
+    }
+    return Rounds.best(
         contender.name(),
         Unit.MICROSECONDS,
         choices,

@@ -12,5 +12,10 @@ interface Measure {
     return true;
   }
 
+  /** True for one that times nothing and has schemas of its own, and so may run beside another. */
+  default boolean onlyCounts() {
+    return false;
+  }
+
   List<Row> run(Arena arena) throws Exception;
 }

@@ -1,14 +1,10 @@
 package dev.catbird.bench;
 
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 
 /** What metrics and unsampled tracing cost together. Every job is stored with a trace's context. */
-final class ObservedDrain implements Measure {
+final class ObservedDrain implements DrainVariant {
   private static final double TARGET = 0.85;
-  private static final String OBSERVED = "observed jobs";
 
   @Override
   public String id() {
@@ -16,17 +12,18 @@ final class ObservedDrain implements Measure {
   }
 
   @Override
-  public List<Row> run(Arena arena) throws Exception {
-    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
-    trials.put(OBSERVED, () -> new double[] {rate(arena.server().schema())});
-    trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of()));
-    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
-    String title = "drain %d jobs with metrics and unsampled tracing".formatted(Drain.JOBS);
-    return List.of(
-        Row.against(title, Unit.PER_SECOND, results, OBSERVED, Drain.PLAIN, TARGET, List.of()));
+  public String title() {
+    return "with metrics and unsampled tracing";
   }
 
-  private static double rate(Schema schema) throws Exception {
+  @Override
+  public double target() {
+    return TARGET;
+  }
+
+  @Override
+  public double rate(Arena arena) throws Exception {
+    Schema schema = arena.server().schema();
     schema.empty();
     ObservedJobs library = new ObservedJobs();
     double rate;

@@ -5,15 +5,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 
 /** Whether a drain slows while a long transaction keeps the server from removing dead rows. */
-final class OldSnapshot implements Measure {
+final class OldSnapshot implements DrainVariant {
   private static final double TARGET = 0.8;
-  private static final String HELD = "the drain with an old snapshot";
   private static final String HORIZON = "SELECT backend_xmin FROM pg_stat_activity WHERE pid = %d";
 
   @Override
@@ -22,18 +18,18 @@ final class OldSnapshot implements Measure {
   }
 
   @Override
-  public List<Row> run(Arena arena) throws Exception {
-    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
-    trials.put(HELD, () -> new double[] {rate(arena)});
-    trials.put(Drain.PLAIN, Drain.ofCatbird(arena, Map.of()));
-    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
-    String title = "drain %d jobs with an old snapshot held".formatted(Drain.JOBS);
-    return List.of(
-        Row.against(title, Unit.PER_SECOND, results, HELD, Drain.PLAIN, TARGET, List.of()));
+  public String title() {
+    return "with an old snapshot held";
+  }
+
+  @Override
+  public double target() {
+    return TARGET;
   }
 
   /** The snapshot is older than the first job. */
-  private static double rate(Arena arena) throws Exception {
+  @Override
+  public double rate(Arena arena) throws Exception {
     try (HikariDataSource pool = arena.server().schema().address().openPool(1);
         Connection tx = pool.getConnection()) {
       String horizon = HORIZON.formatted(takeSnapshot(tx));

@@ -83,7 +83,9 @@ final class RelayBacklog implements Measure {
     }
     List<String> peers = List.copyOf(trials.keySet());
     trials.put(Row.CATBIRD, () -> new double[] {rate(server, sink, EVENTS, BenchOutbox::relay)});
-    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.PER_SECOND, trials);
+    Progress.log(
+        "warm-up, Catbird: %,.0f/s", rate(server, sink, CALIBRATION_EVENTS, BenchOutbox::relay));
+    Map<String, Series> results = arena.rounds().run(Unit.PER_SECOND, trials);
     return peers.stream()
         .map(
             peer ->

@@ -71,7 +71,7 @@ final class RelayLatency implements Measure {
     trial(false, BenchOutbox::relay, WARM_UP).call();
     trial(true, table -> new Debezium(table, TUNINGS.get(0)), WARM_UP).call();
     Debezium.Tuning best =
-        Rounds.calibrate(
+        Rounds.best(
             Debezium.NAME,
             Unit.MICROSECONDS,
             TUNINGS,

@@ -49,6 +49,12 @@ record Rounds(int count) {
   static <S> S calibrate(String name, Unit unit, List<S> settings, Calibration<S> calibration)
       throws Exception {
     Progress.log("warm-up, %s: %s", name, unit.format(calibration.run(settings.get(0))));
+    return best(name, unit, settings, calibration);
+  }
+
+  /** The same for a contender that is warm already. */
+  static <S> S best(String name, Unit unit, List<S> settings, Calibration<S> calibration)
+      throws Exception {
     Map<S, Double> results = new HashMap<>();
     for (S setting : settings) {
       results.put(setting, calibration.run(setting));

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
  * A line of the table.
  *
  * @param cells the results, by the name of their column
+ * @param medians the numbers behind the cells, where contenders are compared
  * @param notes how they were obtained, where that differs between columns
  */
 record Row(
@@ -21,25 +22,37 @@ record Row(
     String ratio,
     String target,
     String verdict,
-    List<String> notes) {
-
+    List<String> notes,
+    Map<String, Double> medians) {
   static final String CATBIRD = CatbirdJobs.CONTENDER.name();
   static final String REFERENCE = "Reference";
+
+  Row(
+      String measure,
+      Map<String, String> cells,
+      String ratio,
+      String target,
+      String verdict,
+      List<String> notes) {
+    this(measure, cells, ratio, target, verdict, notes, Map.of());
+  }
 
   /** Catbird's series against the best of the others, by the median of the rounds' ratios. */
   static Row comparing(
       String measure, Unit unit, Map<String, Series> results, double target, List<String> notes) {
     Map<String, String> cells = new LinkedHashMap<>();
     results.forEach((name, series) -> cells.put(name, unit.format(series)));
+    Map<String, Double> medians = new LinkedHashMap<>();
+    results.forEach((name, series) -> medians.put(name, series.median()));
     Optional<String> best =
         results.keySet().stream()
             .filter(name -> !name.equals(CATBIRD))
             .min(Comparator.comparing(name -> results.get(name).median(), unit.bestFirst()));
     if (best.isEmpty()) {
-      return new Row(measure, cells, "", unit.describeTarget(target), "no peer", notes);
+      return new Row(measure, cells, "", unit.describeTarget(target), "no peer", notes, medians);
     }
     Row row = against(measure, unit, results, CATBIRD, best.get(), target, notes);
-    return new Row(measure, cells, row.ratio, row.target, row.verdict, notes);
+    return new Row(measure, cells, row.ratio, row.target, row.verdict, notes, medians);
   }
 
   /**

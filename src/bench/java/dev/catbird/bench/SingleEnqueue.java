@@ -7,15 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /** What an enqueue costs beyond the cheapest durable write of the same payload. */
 final class SingleEnqueue implements Measure {
-  private static final int JOBS = Options.scaled(50_000);
+  private static final int JOBS = Options.scaled(30_000);
   static final int THREADS = 8;
   private static final double TARGET_ALONE = 0.8;
   private static final double TARGET_WITH_WORKERS = 0.7;
@@ -113,13 +110,6 @@ final class SingleEnqueue implements Measure {
           }
           return null;
         };
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-    try {
-      for (Future<Void> done : threads.invokeAll(Collections.nCopies(THREADS, writer))) {
-        done.get();
-      }
-    } finally {
-      threads.shutdown();
-    }
+    SideBySide.call(Collections.nCopies(THREADS, writer));
   }
 }

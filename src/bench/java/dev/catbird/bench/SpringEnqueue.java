@@ -62,13 +62,20 @@ final class SpringEnqueue implements Measure {
 
   private static double throughSpring(Arena arena) throws Exception {
     try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of());
-        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext()) {
-      TestPropertyValues.of("catbird.schema=" + arena.server().schema().name()).applyTo(context);
-      context.getBeanFactory().registerSingleton("dataSource", arena.catbird().pool());
-      context.register(Application.class, Service.class);
-      context.refresh();
+        AnnotationConfigApplicationContext context =
+            context(arena.catbird().pool(), run.schema().name(), Service.class)) {
       return SingleEnqueue.rate(run, context.getBean(Service.class)::enqueue);
     }
+  }
+
+  /** A started application with one bean of its own. */
+  static AnnotationConfigApplicationContext context(DataSource pool, String schema, Class<?> bean) {
+    AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    TestPropertyValues.of("catbird.schema=" + schema).applyTo(context);
+    context.getBeanFactory().registerSingleton("dataSource", pool);
+    context.register(Application.class, bean);
+    context.refresh();
+    return context;
   }
 
   private static double plain(Arena arena) throws Exception {

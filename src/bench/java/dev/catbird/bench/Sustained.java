@@ -9,16 +9,19 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
  * Whether the rate and the sizes hold while jobs are enqueued, run and removed for a long time. The
- * peer that was fastest in a short trial runs once, and then Catbird in each chosen mode.
+ * peer that was fastest in a short trial runs for a few minutes and is credited with its best one.
+ * Catbird runs the whole time, in each chosen mode, and is credited with its average.
  */
 final class Sustained implements Measure {
   private static final int MINUTE_MILLIS = Options.scaled(60_000);
-  private static final int TRIAL_MILLIS = Options.scaled(10_000);
+  private static final int TRIAL_MILLIS = Options.scaled(6_000);
+  private static final int PEER_MINUTES = 3;
 
   // Short, so that jobs are removed from the first minute on, yet long enough to turn partitions.
   private static final int RETENTION_MILLIS = Options.scaled(20_000);
@@ -45,12 +48,12 @@ final class Sustained implements Measure {
     List<String> peerNotes = new ArrayList<>();
     List<SustainedTrial> peers = peers(arena);
     if (!peers.isEmpty()) {
-      SustainedTrial fastest =
-          Rounds.calibrate(
-              "the peers", Unit.PER_SECOND, peers, peer -> peer.run(arena, 1, TRIAL_MILLIS).rate());
-      Result result = fastest.run(arena, minutes, MINUTE_MILLIS);
-      peerRate.put(fastest.contender().name(), Series.of(result.rate()));
-      peerNotes.add("%s made %s".formatted(fastest, wal(result)));
+      SustainedTrial fastest = fastest(arena, peers);
+      Result result = fastest.run(arena, PEER_MINUTES, MINUTE_MILLIS);
+      peerRate.put(fastest.contender().name(), Series.of(result.bestMinute()));
+      peerNotes.add(
+          "%s ran for %d minutes, is credited with its best, and made %s"
+              .formatted(fastest, PEER_MINUTES, wal(result)));
     }
     List<Row> rows = new ArrayList<>();
     for (Storage mode : modes) {
@@ -71,6 +74,19 @@ final class Sustained implements Measure {
     return rows;
   }
 
+  /** A peer that has one thread may do better when another process enqueues. */
+  private static SustainedTrial fastest(Arena arena, List<SustainedTrial> peers) throws Exception {
+    Rounds.Calibration<SustainedTrial> brief =
+        peer -> peer.run(arena, 1, TRIAL_MILLIS).bestMinute();
+    SustainedTrial alone = Rounds.calibrate("the peers", Unit.PER_SECOND, peers, brief);
+    SustainedTrial fed =
+        new SustainedTrial(
+            alone.contender(),
+            alone.settings(),
+            Optional.of(arena.launchAnother(alone.contender())));
+    return Rounds.calibrate("the peers", Unit.PER_SECOND, List.of(fed, alone), brief);
+  }
+
   private static Result catbird(Arena arena, Storage mode, int minutes) throws Exception {
     SustainedTrial trial =
         new SustainedTrial(
@@ -79,7 +95,8 @@ final class Sustained implements Measure {
                 CatbirdJobs.RETENTION_MILLIS,
                 RETENTION_MILLIS,
                 CatbirdLibrary.STORAGE,
-                mode.ordinal()));
+                mode.ordinal()),
+            Optional.empty());
     Progress.log("warm-up: %,.0f/s", trial.run(arena, 1, TRIAL_MILLIS).rate());
     Result result = trial.run(arena, minutes, MINUTE_MILLIS);
     StorageModes.require(arena.server().schema(), mode);
@@ -103,7 +120,10 @@ final class Sustained implements Measure {
   private static List<SustainedTrial> peers(Arena arena) {
     return arena.contenders().stream()
         .filter(contender -> !contender.equals(CatbirdJobs.CONTENDER))
-        .flatMap(peer -> peer.drainSettings().stream().map(each -> new SustainedTrial(peer, each)))
+        .flatMap(
+            peer ->
+                peer.drainSettings().stream()
+                    .map(each -> new SustainedTrial(peer, each, Optional.empty())))
         .toList();
   }
 

@@ -13,8 +13,9 @@ final class Sweep implements Measure {
   private static final int JOBS = Options.scaled(100_000);
   private static final int SINGLE_JOBS = Options.scaled(20_000);
   private static final int DELAYED_JOBS = Options.scaled(3_000);
-  private static final int BYTES_A_RUN = Options.scaled(100 << 20);
-  private static final int BYTES_A_BATCH = 8 << 20;
+  private static final int SERIAL_JOBS = Options.scaled(2_000);
+  private static final int SMALLEST = 50;
+  private static final int LARGEST = 1 << 20;
   private static final int SLOW_RUN_MILLIS = Options.scaled(2_000);
   private static final int FAIL_ONE_IN = 10;
   private static final Duration DELAY = Duration.ofMillis(2);
@@ -39,6 +40,7 @@ final class Sweep implements Measure {
     concurrency(arena, gaps);
     failures(arena, gaps);
     sqlFunction(arena, gaps);
+    oneByOne(arena, gaps);
     delay(arena, gaps);
     processes(arena, gaps);
     return gaps.worstFirst();
@@ -56,17 +58,14 @@ final class Sweep implements Measure {
 
   private static void payloads(Arena arena, Gaps gaps) throws Exception {
     JobRates plain = plain(arena);
-    for (int bytes : List.of(50, 2 << 10, 32 << 10, 1 << 20)) {
-      String text = Payload.textFor(bytes);
-      int jobs = Math.min(JOBS, BYTES_A_RUN / bytes);
-      int batchSize = Math.min(Drain.FILL_BATCH, BYTES_A_BATCH / bytes);
-      JobRates allowed = plain.cappedBy(BareTable.rates(arena, jobs, batchSize, text));
-      try (Run run = arena.begin(CatbirdJobs.CONTENDER, Map.of())) {
-        gaps.add(
-            "payloads of %d bytes".formatted(bytes),
-            JobRates.of(run, jobs, batchSize, text),
-            "the plain run or a bare table, if slower",
-            allowed);
+    for (int bytes : List.of(SMALLEST, 2 << 10, 32 << 10, LARGEST)) {
+      Load load = Load.of(bytes);
+      JobRates allowed =
+          plain.cappedBy(BareTable.rates(arena, load.count(), load.batchSize(), load.text()));
+      JobRates rates = load.rates(arena, new CatbirdJobs(), Map.of());
+      gaps.add(load.toString(), rates, "the plain run or a bare table, if slower", allowed);
+      if (bytes == SMALLEST || bytes == LARGEST) {
+        new InterfaceSweep(arena, gaps, load).run(rates);
       }
     }
   }
@@ -74,6 +73,11 @@ final class Sweep implements Measure {
   private static void declarations(Arena arena, Gaps gaps) throws Exception {
     JobRates plain = plain(arena);
     gaps.add("200 queues", rates(arena, Map.of(CatbirdJobs.QUEUES, 200)), PLAIN, plain);
+    gaps.add(
+        "drain with job events",
+        rates(arena, Map.of(CatbirdJobs.EVENTS, 1)).drain(),
+        "the plain run, and two more rows stored for each job",
+        1 / (1 / plain.drain() + 2 / plain.enqueue()));
     gaps.add("500 types", rates(arena, Map.of(CatbirdJobs.TYPES, 500)), PLAIN, plain);
   }
 
@@ -84,7 +88,7 @@ final class Sweep implements Measure {
       gaps.add("drain, concurrency " + concurrency, rate, PLAIN, plain);
     }
     for (int millis : List.of(5, 100)) {
-      for (int concurrency : List.of(10, 1_000)) {
+      for (int concurrency : List.of(1, 10, 1_000)) {
         double allowed = Math.min(plain, SlowHandlers.ideal(millis, concurrency));
         int turns = (int) Math.ceil(allowed * SLOW_RUN_MILLIS / 1000 / concurrency);
         gaps.add(
@@ -110,15 +114,28 @@ final class Sweep implements Measure {
 
   private static void sqlFunction(Arena arena, Gaps gaps) throws Exception {
     Address address = arena.server().schema().address();
-    JobRates plain = plain(arena);
-    try (Run run = arena.begin(new SqlJobs(), Map.of())) {
-      gaps.add("by the SQL function", JobRates.of(run, JOBS), PLAIN, plain);
-    }
     gaps.add(
         "single enqueues, by the SQL function",
         single(arena, new JavaDriver(new SqlJobs()), address, SINGLE_JOBS),
         "a bare insert",
         SingleEnqueue.bare(arena, address, SINGLE_JOBS, BareTable::insert));
+  }
+
+  /** Work in which each job waits for the commits of the one before. */
+  private static void oneByOne(Arena arena, Gaps gaps) throws Exception {
+    double commits = BareTable.commitsInTurn(arena, SERIAL_JOBS);
+    String reference = "bare inserts on one connection, two for each job";
+    gaps.add(
+        "drain, one ordering key",
+        Drain.rate(arena, CatbirdJobs.CONTENDER, Map.of(CatbirdJobs.KEYS, 1), SERIAL_JOBS),
+        reference,
+        commits / 2);
+    Map<String, Integer> singly = Map.of(PullDrain.CALLERS, 1, PullDrain.BATCH_SIZE, 1);
+    gaps.add(
+        "pull and complete, one job at a time",
+        Drain.rate(arena, CatbirdPull.CONTENDER, singly, SERIAL_JOBS),
+        reference,
+        commits / 2);
   }
 
   private static double single(Arena arena, JavaDriver driver, Address address, int jobs)

@@ -29,7 +29,7 @@ enum Unit {
 
   String format(double value) {
     return switch (this) {
-      case PER_SECOND -> String.format(Locale.ROOT, "%,.0f/s", value);
+      case PER_SECOND -> String.format(Locale.ROOT, value < 10 ? "%.2f/s" : "%,.0f/s", value);
       case MICROSECONDS -> String.format(Locale.ROOT, "%.2f ms", value / 1000);
       case MEBIBYTES -> String.format(Locale.ROOT, "%,.0f MiB", value / (1 << 20));
       case BYTES -> String.format(Locale.ROOT, "%,.0f bytes", value);

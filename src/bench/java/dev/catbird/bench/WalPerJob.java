@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 /** How much write-ahead log a job makes, from its enqueue in bulk until it is settled. */
 final class WalPerJob implements Measure {
   private static final int JOBS = Options.scaled(50_000);
+  private static final int RETENTION_MILLIS = 500;
   private static final double TARGET = 2.0 / 3;
 
   @Override
@@ -29,10 +30,34 @@ final class WalPerJob implements Measure {
               contender.drainSettings(),
               settings -> bytes(arena, contender, settings, JOBS / 2));
       trials.put(contender.name(), () -> new double[] {bytes(arena, contender, best, JOBS)});
-      notes.add(Row.note(contender, best));
+      notes.add(
+          "%s makes %s in all, once jobs are removed and vacuumed"
+              .formatted(
+                  Row.note(contender, best), Unit.BYTES.format(inAll(arena, contender, best))));
     }
     Map<String, Series> results = arena.rounds().run(Unit.BYTES, trials);
     return List.of(Row.comparing("WAL per job", Unit.BYTES, results, TARGET, notes));
+  }
+
+  /** Catbird keeps its results, and so pays later for what the peer does on completion. */
+  private static double inAll(Arena arena, Contender contender, Map<String, Integer> settings)
+      throws Exception {
+    boolean keeps = contender.equals(CatbirdJobs.CONTENDER);
+    try (Run run =
+        arena.begin(
+            contender, keeps ? Map.of(CatbirdJobs.RETENTION_MILLIS, RETENTION_MILLIS) : settings)) {
+      long before = arena.server().walBytes();
+      run.endToEnd(JOBS, Drain.FILL_BATCH, 1);
+      if (keeps) {
+        arena
+            .server()
+            .awaitNull(
+                "SELECT max(id) FROM %s.cb_job_results".formatted(run.schema().name()),
+                "Retention left some jobs.");
+      }
+      run.schema().vacuum();
+      return (double) (arena.server().walBytes() - before) / JOBS;
+    }
   }
 
   private static double bytes(

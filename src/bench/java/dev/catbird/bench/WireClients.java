@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -49,23 +50,31 @@ final class WireClients implements Measure {
   }
 
   @Override
-  public List<Row> run(Arena arena) throws Exception {
-    Schema schema = arena.server().schema();
-    return List.of(
-        row(schema, WebServer.Kind.JDK, "the JDK's server", HEAP_MEBIBYTES),
-        // Tomcat's own buffers do not fit the target. The larger heap shows by how much.
-        row(schema, WebServer.Kind.TOMCAT, "Tomcat", 4 * HEAP_MEBIBYTES));
+  public boolean onlyCounts() {
+    return true;
   }
 
-  private static Row row(Schema schema, WebServer.Kind kind, String server, int heap)
+  @Override
+  public List<Row> run(Arena arena) throws Exception {
+    return List.of(
+        row(arena.server(), WebServer.Kind.JDK, "the JDK's server", HEAP_MEBIBYTES),
+        // Tomcat's own buffers do not fit the target. The larger heap shows by how much.
+        row(arena.server(), WebServer.Kind.TOMCAT, "Tomcat", 4 * HEAP_MEBIBYTES));
+  }
+
+  private static Row row(Server database, WebServer.Kind kind, String server, int heap)
       throws Exception {
     String title = "%d event streams on %s".formatted(MANY, server);
     String target = String.format(Locale.ROOT, "%d MiB heap, at most %.2f", HEAP_MEBIBYTES, TARGET);
     Progress.log("%s", title);
     Map<String, String> cells = new LinkedHashMap<>();
-    try {
-      Cost many = cost(schema, kind, MANY, heap);
-      Cost few = cost(schema, kind, FEW, heap);
+    try (Schema forMany = database.newSchema("many");
+        Schema forFew = database.newSchema("few")) {
+      List<Cost> costs =
+          SideBySide.call(
+              List.of(() -> cost(forMany, kind, MANY, heap), () -> cost(forFew, kind, FEW, heap)));
+      Cost many = costs.get(0);
+      Cost few = costs.get(1);
       cells.put(Row.CATBIRD, many.toString());
       cells.put(Row.REFERENCE, few.toString());
       double ratio = (double) many.queries() / few.queries();
@@ -73,15 +82,17 @@ final class WireClients implements Measure {
       boolean met = ratio <= TARGET && heap <= HEAP_MEBIBYTES;
       List<String> notes = List.of("run in a heap of " + heap + " MiB");
       return new Row(title, cells, described, target, Row.verdict(met), notes);
-    } catch (IOException e) {
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof IOException failure)) {
+        throw e;
+      }
       cells.put(Row.CATBIRD, "failed");
-      return new Row(title, cells, "", target, Row.verdict(false), List.of(e.getMessage()));
+      return new Row(title, cells, "", target, Row.verdict(false), List.of(failure.getMessage()));
     }
   }
 
   private static Cost cost(Schema schema, WebServer.Kind kind, int count, int heap)
       throws Exception {
-    schema.empty();
     try (HikariDataSource pool = schema.address().openPool(1);
         Catbird catbird = CatbirdLibrary.migrated(pool, schema.name());
         WireProcess server = new WireProcess(schema, kind, heap);
