@@ -3,7 +3,7 @@ package dev.catbird.bench;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ record Rounds(int count) {
   /** The same for a contender that is warm already. */
   static <S> S best(String name, Unit unit, List<S> settings, Calibration<S> calibration)
       throws Exception {
-    Map<S, Double> results = new HashMap<>();
+    Map<S, Double> results = new IdentityHashMap<>();
     for (S setting : settings) {
       results.put(setting, calibration.run(setting));
       Progress.log("trying %s with %s: %s", name, setting, unit.format(results.get(setting)));
