@@ -1,6 +1,6 @@
 package dev.catbird.bench;
 
-import dev.catbird.CatbirdRuntime;
+import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.Schedule;
 import dev.catbird.stream.Subscription;
 import dev.catbird.support.PoolMeter;
@@ -42,8 +42,8 @@ final class Idle implements Measure {
           }
 
           @Override
-          CatbirdRuntime.Builder runtime() {
-            CatbirdRuntime.Builder runtime = super.runtime();
+          RuntimeBuilder runtime() {
+            RuntimeBuilder runtime = super.runtime();
             for (int n = 0; n < SUBSCRIPTIONS_AND_SCHEDULES; n++) {
               runtime
                   .consume(Subscription.fromOldest("idle-" + n, "#"), messages -> {})

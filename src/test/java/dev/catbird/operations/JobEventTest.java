@@ -12,12 +12,16 @@ import dev.catbird.job.Progress;
 import dev.catbird.job.Queue;
 import dev.catbird.stream.Message;
 import dev.catbird.support.PullFixture;
+import dev.catbird.support.Sql;
 import dev.catbird.support.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class JobEventTest extends PullFixture {
@@ -57,6 +61,41 @@ class JobEventTest extends PullFixture {
     assertThat(events.get(1).error()).startsWith("java.io.IOException: busy");
     assertThat(events.get(3).progress()).isEqualTo(new Progress(0.5, "half"));
     assertThat(events.get(4).output()).isEqualTo(Json.of("250"));
+  }
+
+  @Test
+  void jobsThatStartDuringOneWriteShareTheNextAndNoneRunsBeforeItsEvent() throws SQLException {
+    int jobs = 20;
+    catbird().enqueueAll(Collections.nCopies(jobs, SEND.job("together")));
+    Connection tx = db.begin();
+    Sql.execute(tx, "LOCK TABLE " + db.schema() + ".cb_unpositioned IN SHARE MODE");
+    List<Thread> threads = new CopyOnWriteArrayList<>();
+    CountDownLatch handled = new CountDownLatch(jobs);
+    db.start(
+        catbird()
+            .runtime()
+            .queue(LOUD.withConcurrency(jobs))
+            .withThreadFactory(
+                work -> {
+                  Thread thread = new Thread(work);
+                  threads.add(thread);
+                  return thread;
+                })
+            .handle(SEND, job -> handled.countDown()));
+
+    // All but the one that writes.
+    Wait.until(
+        () ->
+            threads.stream().filter(t -> t.getState() == Thread.State.WAITING).count() >= jobs - 1);
+    assertThat(handled.getCount()).isEqualTo(jobs);
+    tx.rollback();
+
+    Wait.until(() -> events().size() == 2 * jobs);
+    assertThat(events().get(0).kind()).isEqualTo("started");
+    assertThat(
+            db.queryLong(
+                "SELECT count(DISTINCT xmin::text) FROM cb_messages WHERE topic LIKE '%.started'"))
+        .isLessThan(jobs / 2);
   }
 
   @Test

@@ -8,6 +8,8 @@ import dev.catbird.job.JobInterceptor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ final class JobRunner {
   private final List<JobInterceptor> interceptors;
   private final Events events;
   private final Supervisor supervisor;
+  private final StartEvents starts = new StartEvents();
 
   JobRunner(List<JobInterceptor> interceptors, Events events, Supervisor supervisor) {
     this.interceptors = interceptors;
@@ -62,12 +65,13 @@ final class JobRunner {
   private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
     Attempt<?> first = jobs.get(0);
     try {
-      JobEvents.publishStarts(first.installation.database(), jobs);
-    } catch (RuntimeException e) {
+      starts.publish(jobs);
+    } catch (CompletionException e) {
       // Not the jobs' fault, so it uses none of their attempts.
       jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE), false));
-      first.worker().report(e);
-      return e;
+      Throwable cause = Objects.requireNonNull(e.getCause());
+      first.worker().report(cause);
+      return cause;
     }
     try {
       JobMdc.enter(first);

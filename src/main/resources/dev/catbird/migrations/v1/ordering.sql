@@ -116,6 +116,8 @@ BEGIN
     RETURN NEXT;
   END IF;
 
+  -- A crash that loses this brings the hints back, and a claim of what it opens flushes it too.
+  PERFORM set_config('synchronous_commit', 'off', true);
   per_key := (SELECT limits[2] FROM cb_queues WHERE name = of_queue);
 
   -- A statement of its own, so that it sees everything that the hints it took were committed with.
