@@ -5,16 +5,20 @@ import dev.catbird.Catbird;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.stream.Page;
-import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer;
 import dev.catbird.wire.Grant;
 import dev.catbird.wire.Renderer;
 import dev.catbird.wire.Wire;
-import java.net.http.HttpClient;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.net.URI;
+import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** The sweep's part that takes one load through each interface, beside the Java API. */
@@ -95,15 +99,22 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
     new SecureRandom().nextBytes(secret);
     try (Wire wire = Wire.create(catbird, RENDERER, secret);
         WebServer server = WebServer.start(WebServer.Kind.JDK, "", wire)) {
-      HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-      String url = server.url("/events?after=0&token=" + wire.token(Grant.of(TOPIC)));
+      URI url = URI.create(server.url("/events?after=0&token=" + wire.token(Grant.of(TOPIC))));
       long start = System.nanoTime();
-      WireClient client = new WireClient(http, url);
-      Wait.until(() -> client.hasFailed() || client.received() == load.count());
-      if (client.hasFailed()) {
-        throw new IllegalStateException("The stream ended, or brought a message out of turn.");
+      URLConnection connection = url.toURL().openConnection();
+      connection.setReadTimeout(Tally.STALL_SECONDS * 1000);
+      try (BufferedReader events =
+          new BufferedReader(
+              new InputStreamReader(connection.getInputStream(), StandardCharsets.UTF_8))) {
+        int number = 0;
+        while (number < load.count()) {
+          String line = Objects.requireNonNull(events.readLine(), "The stream ended early.");
+          for (int at = 0; (at = line.indexOf("<li>" + number + "</li>", at)) >= 0; ) {
+            number++;
+          }
+        }
+        return Run.perSecond(load.count(), start, System.nanoTime());
       }
-      return Run.perSecond(load.count(), start, System.nanoTime());
     }
   }
 
