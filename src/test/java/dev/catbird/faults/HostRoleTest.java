@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.Catbird;
 import dev.catbird.error.CatbirdException;
+import dev.catbird.job.JobType;
+import dev.catbird.job.Queue;
 import dev.catbird.job.Storage;
 import dev.catbird.support.DatabaseFixture;
 import dev.catbird.support.TestServer;
+import dev.catbird.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -81,6 +85,30 @@ class HostRoleTest extends DatabaseFixture {
         .hasMessageContainingAll("permission denied", db.schema());
   }
 
+  @Test
+  void loginThatIsRefusedForAWhileCostsNoAttempt() throws IOException {
+    JobType<Void> type = Queue.named("work").jobType("job");
+    long id = catbird().enqueue(type.job()).id();
+    db.execute(documented("GRANT USAGE ON SCHEMA"));
+    Recorder recorder = new Recorder();
+    CountDownLatch mayEnd = new CountDownLatch(1);
+    db.start(
+        db.newCatbird(unpooled(app))
+            .runtime()
+            .withListener(recorder)
+            .handle(type, job -> mayEnd.await()));
+    recorder.awaitStarted(1);
+
+    // As while a password is being changed.
+    db.execute("ALTER ROLE " + app + " NOLOGIN");
+    mayEnd.countDown();
+    Wait.until(() -> recorder.failedParts.stream().anyMatch(part -> part.contains("settle")));
+    db.execute("ALTER ROLE " + app + " LOGIN");
+
+    Jobs.awaitUntroubled(catbird(), List.of(id));
+    assertThat(recorder.startedIds()).containsExactly(id);
+  }
+
   private String documented(String words) throws IOException {
     return SQL_BLOCK
         .matcher(Files.readString(Path.of("docs/production.md")))
@@ -95,10 +123,14 @@ class HostRoleTest extends DatabaseFixture {
   }
 
   private DataSource as(String role) {
+    return db.newPool(config -> config.setDataSource(unpooled(role)));
+  }
+
+  private DataSource unpooled(String role) {
     PGSimpleDataSource source = new PGSimpleDataSource();
     source.setUrl(TestServer.jdbcUrl());
     source.setUser(role);
     source.setPassword(password);
-    return db.newPool(config -> config.setDataSource(source));
+    return source;
   }
 }

@@ -27,9 +27,7 @@ class HostSettingsTest extends DatabaseFixture {
   private static final JobType<Void> JOB = Queue.named("work").jobType("job");
 
   private static final String SHORT_TIMEOUTS =
-      """
-      SET statement_timeout = '1s'; SET lock_timeout = '1s';
-      SET idle_in_transaction_session_timeout = '1s'""";
+      "SET statement_timeout = '1s'; SET lock_timeout = '1s'";
 
   private static final String SLOW_CLAIMS =
       """

@@ -16,6 +16,7 @@ final class Recorder implements RuntimeListener {
   final Collection<Job<?>> started = new ConcurrentLinkedQueue<>();
   final Collection<Long> lost = new ConcurrentLinkedQueue<>();
   final Collection<Throwable> errors = new ConcurrentLinkedQueue<>();
+  final Collection<String> failedParts = new ConcurrentLinkedQueue<>();
   private final AtomicInteger completed = new AtomicInteger();
 
   List<Long> startedIds() {
@@ -52,5 +53,6 @@ final class Recorder implements RuntimeListener {
   @Override
   public void onError(String part, Throwable error) {
     errors.add(error);
+    failedParts.add(part);
   }
 }

@@ -17,9 +17,14 @@ public final class SqlErrors {
   private static final String QUERY_CANCELED = "57014";
 
   /**
-   * Connection, transaction state, access rules, resources, operator intervention, system error.
+   * Connection, transaction state, a pooler's lost statement, login, database name, access rules,
+   * resources, operator intervention, system error.
    */
-  private static final Set<String> OUTAGE_CLASSES = Set.of("08", "25", "42", "53", "57", "58");
+  private static final Set<String> OUTAGE_CLASSES =
+      Set.of("08", "25", "26", "28", "3D", "42", "53", "57", "58");
+
+  /** Among others, a database that takes no connections. */
+  private static final String WRONG_STATE = "55000";
 
   private SqlErrors() {}
 
@@ -36,6 +41,7 @@ public final class SqlErrors {
   public static boolean isOutage(DatabaseException e) {
     String state = e.sqlState();
     return state.length() < 2
+        || state.equals(WRONG_STATE)
         || (OUTAGE_CLASSES.contains(state.substring(0, 2)) && !state.equals(QUERY_CANCELED));
   }
 
