@@ -78,29 +78,15 @@ class ConsumeTest extends StreamFixture {
     assertThat(stopped.error().orElseThrow()).contains("AssertionError: unlucky");
     assertThat(consumed).isEqualTo(range(1, 12));
 
+    // After weeks of this, the count stops short of overflowing.
+    db.execute("UPDATE cb_cursors SET failures = 2000000000, error = NULL");
+    Wait.until(() -> cursorStatus("all").error().isPresent());
+    assertThat(cursorStatus("all").failures()).isEqualTo(2_000_000_000);
+
     catbird().moveCursor("all", 13);
     awaitPosition(ALL, 20);
     assertThat(consumed).hasSize(19).isSorted().doesNotContain(13);
     assertThat(cursorStatus("all").error()).isEmpty();
-  }
-
-  @Test
-  void theCountOfFailuresStopsShortOfOverflowing() {
-    publish(1, 1);
-    db.start(
-        catbird()
-            .runtime()
-            .consume(
-                ALL,
-                messages -> {
-                  throw new IllegalStateException("always");
-                }));
-    Wait.until(() -> cursorStatus("all").error().isPresent());
-
-    db.execute("UPDATE cb_cursors SET failures = 2000000000, error = NULL");
-
-    Wait.until(() -> cursorStatus("all").error().isPresent());
-    assertThat(cursorStatus("all").failures()).isEqualTo(2_000_000_000);
   }
 
   @Test
