@@ -27,6 +27,11 @@ final class Producer {
       SELECT 'account', key, 'account.changed', to_json(item)
       FROM unnest(?::text[], ?::bigint[]) AS a (key, item)""";
 
+  // Of the queue that is the first to fall behind on a slow machine.
+  private static final String FAR_AHEAD =
+      "SELECT true FROM catbird.cb_jobs WHERE queue = 'writes' AND NOT blocked"
+          + " ORDER BY priority, due_at, id OFFSET 500 LIMIT 1";
+
   private final DataSource pool;
   private final Catbird catbird;
   private final Journal journal;
@@ -56,13 +61,25 @@ final class Producer {
     }
   }
 
-  void sendNext() throws InterruptedException {
+  /** Holds back while the workers are far behind, so that the load is never more than they bear. */
+  void sendNext() throws InterruptedException, SQLException {
+    if (batch % 8 == 0 && isFarAhead()) {
+      Thread.sleep(100);
+      return;
+    }
     Load load = Load.draw(random);
     int size = load.drawSize(random, largestBulk);
     boolean late = random.nextInt(100) < 2;
     boolean rollBack = random.nextInt(100) < 5;
     sendBatch(load, size, late, rollBack);
     Thread.sleep(random.nextInt(30));
+  }
+
+  private boolean isFarAhead() throws SQLException {
+    try (Connection connection = pool.getConnection();
+        PreparedStatement query = connection.prepareStatement(FAR_AHEAD)) {
+      return query.executeQuery().next();
+    }
   }
 
   private void sendBatch(Load load, int size, boolean late, boolean rollBack)
