@@ -6,11 +6,14 @@ import dev.catbird.Catbird;
 import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
+import dev.catbird.stream.Subscription;
 import dev.catbird.support.TcpProxy;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.function.Function;
@@ -35,6 +38,26 @@ class NetworkOutageTest {
     Jobs.runOne(sender, JOB);
 
     probe.awaitWakeUp(sender, JOB);
+  }
+
+  @Test
+  void consumerGoesOnWhenTheReplyToItsAcknowledgementNeverComes() {
+    Catbird sender = db.catbird();
+    TcpProxy proxy = db.closeLater(new TcpProxy());
+    Future<Void> lost = proxy.failOn("cb_acknowledge", TcpProxy.Fault.SILENCE_INSTEAD_OF_REPLY);
+    Set<String> topics = ConcurrentHashMap.newKeySet();
+    db.start(
+        db.newCatbird(db.newPool(config -> config.setJdbcUrl(proxy.jdbcUrl())))
+            .runtime()
+            .consume(
+                Subscription.fromOldest("all", "#").withClaimDuration(Leases.CLAIM),
+                messages -> messages.forEach(message -> topics.add(message.topic()))));
+    sender.publish("before", 1);
+    Wait.until(lost::isDone);
+
+    sender.publish("after", 2);
+
+    Wait.untilAsserted(() -> assertThat(topics).containsExactlyInAnyOrder("before", "after"));
   }
 
   @Test
