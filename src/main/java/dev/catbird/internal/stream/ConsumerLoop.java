@@ -303,8 +303,7 @@ final class ConsumerLoop implements Leaseholder {
       MDC.put("catbird.subscription", subscription.name());
       delivery.deliverThrough(
           interceptors,
-          subscription,
-          new Batch(installation, scan, subscription.name(), held, current));
+          new Batch(installation, scan, subscription, held, current));
     } catch (Throwable e) {
       error = Objects.requireNonNullElse(current.stoppedBy(), e);
     } finally {
@@ -355,7 +354,7 @@ final class ConsumerLoop implements Leaseholder {
   private record Batch(
       Installation installation,
       StreamReads.Scan scan,
-      String name,
+      Subscription subscription,
       Hold hold,
       Call<RuntimeException> call)
       implements Delivery.Batch {
@@ -367,7 +366,7 @@ final class ConsumerLoop implements Leaseholder {
       }
       try {
         Subscriptions.acknowledge(
-            session, name, hold.lease().workerId(), hold.stored(), scan.position());
+            session, subscription.name(), hold.lease().workerId(), hold.stored(), scan.position());
       } catch (ClaimLostException e) {
         throw new HoldLost();
       }

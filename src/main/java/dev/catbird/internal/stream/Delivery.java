@@ -37,6 +37,8 @@ public sealed interface Delivery {
 
     StreamReads.Scan scan();
 
+    Subscription subscription();
+
     /** Moves the cursor past the batch, or throws if it is no longer this consumer's to move. */
     void acknowledge(Session session);
 
@@ -52,7 +54,8 @@ public sealed interface Delivery {
 
   /** Delivers inside the interceptors, or throws. A batch that they kept back has failed. */
   default void deliverThrough(
-      List<JobInterceptor> interceptors, Subscription subscription, Batch batch) throws Exception {
+      List<JobInterceptor> interceptors, Batch batch) throws Exception {
+    Subscription subscription = batch.subscription();
     if (interceptors.isEmpty() || this instanceof Jobs) {
       deliver(batch);
       return;
@@ -83,7 +86,9 @@ public sealed interface Delivery {
     public void deliver(Batch batch) throws Exception {
       handler.handle(batch.messages());
       Thread.interrupted();
-      batch.installation().database().perform(batch::acknowledge);
+      // No interrupt ends the wait for a reply, and heartbeats would keep the subscription here.
+      Duration patience = batch.subscription().claimDuration();
+      batch.installation().database().impatient(patience, patience).perform(batch::acknowledge);
     }
   }
 
