@@ -36,7 +36,7 @@ final class Application {
   static final int KEY_CONCURRENCY = 2;
   static final int RATE = 15;
   static final Duration RATE_PERIOD = Duration.ofMillis(100);
-  static final Duration TICK = Duration.ofMillis(100);
+  static final Duration TICK = Duration.ofMillis(250);
   static final String SCHEDULE = "tick";
   static final String WORKFLOW_HEADER = "workflow";
 

@@ -25,7 +25,7 @@ enum Fault {
 
   /** One target has one fault at a time, with up to this much rest in between. */
   enum Target {
-    WORKER(2400),
+    WORKER(2000),
     SERVER(14_000),
     REPORT(8000);
 

@@ -99,10 +99,10 @@ final class FaultRun implements AutoCloseable {
   /** Lets the workers finish what they have. What they never finish is for the checker to name. */
   void finish() throws Exception {
     try {
-      awaitRecovery();
       for (Worker worker : workers) {
         worker.stopProducing();
       }
+      awaitRecovery();
       try (Catbird catbird = Catbird.create(primary())) {
         catbird.pauseSchedule(Application.SCHEDULE);
       }

@@ -302,8 +302,7 @@ final class ConsumerLoop implements Leaseholder {
     try {
       MDC.put("catbird.subscription", subscription.name());
       delivery.deliverThrough(
-          interceptors,
-          new Batch(installation, scan, subscription, held, current));
+          interceptors, new Batch(installation, scan, subscription, held, current));
     } catch (Throwable e) {
       error = Objects.requireNonNullElse(current.stoppedBy(), e);
     } finally {

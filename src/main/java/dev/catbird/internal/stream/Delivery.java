@@ -53,8 +53,7 @@ public sealed interface Delivery {
   void deliver(Batch batch) throws Exception;
 
   /** Delivers inside the interceptors, or throws. A batch that they kept back has failed. */
-  default void deliverThrough(
-      List<JobInterceptor> interceptors, Batch batch) throws Exception {
+  default void deliverThrough(List<JobInterceptor> interceptors, Batch batch) throws Exception {
     Subscription subscription = batch.subscription();
     if (interceptors.isEmpty() || this instanceof Jobs) {
       deliver(batch);
