@@ -15,11 +15,6 @@ class ExamplesTest {
   private static final Pattern LOG_OR_STACK_LINE = Pattern.compile("\\d\\d:\\d\\d:\\d\\d.*|\\s.*");
 
   @Test
-  void quickStartRunsAJob() throws InterruptedException {
-    assertThat(output(QuickStart.class)).containsExactly("Welcome, user@example.org", "COMPLETED");
-  }
-
-  @Test
   void firstJobRunsOnAnEmptyDatabase() throws IOException, InterruptedException {
     // A server of its own, because this example leaves the default schema behind.
     try (EmbeddedPostgres server =

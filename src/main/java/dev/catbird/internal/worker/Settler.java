@@ -124,28 +124,31 @@ final class Settler {
   }
 
   private void gather() {
-    List<Outcome> all = new ArrayList<>();
-    for (Outcome outcome; all.size() < MOST_PER_WRITE && (outcome = inbox.poll()) != null; ) {
-      all.add(outcome);
+    // Plain completions go apart from the rest, so that they can be packed.
+    List<Outcome> plain = new ArrayList<>();
+    List<Outcome> rest = new ArrayList<>();
+    Outcome outcome;
+    for (int n = 0; n < MOST_PER_WRITE && (outcome = inbox.poll()) != null; n++) {
+      (outcome.kind() == Kind.COMPLETE && outcome.isPlain() ? plain : rest).add(outcome);
     }
-    all.sort(Comparator.comparingInt(Settler::writeOf).thenComparingLong(o -> o.job().id()));
-    // A job is here twice if its claim was lost and then won again. Each gets its own write.
-    for (int from = 0, to = 1; to <= all.size(); to++) {
-      if (to == all.size()
-          || writeOf(all.get(to)) != writeOf(all.get(from))
-          || all.get(to).job().id() == all.get(to - 1).job().id()) {
-        groups.add(new Group(all.subList(from, to)));
-        from = to;
-      }
-    }
+    addGroups(plain);
+    addGroups(rest);
     if (!deferred.isEmpty() && deferred.element().tryAt() - System.nanoTime() <= 0) {
       groups.add(deferred.remove());
     }
   }
 
-  /** Plain completions go apart from the others, so that they can be packed. */
-  private static int writeOf(Outcome outcome) {
-    return outcome.kind() == Kind.COMPLETE && outcome.isPlain() ? -1 : outcome.kind().ordinal();
+  private void addGroups(List<Outcome> all) {
+    all.sort(Comparator.comparing(Outcome::kind).thenComparingLong(o -> o.job().id()));
+    // A job is here twice if its claim was lost and then won again. Each gets its own write.
+    for (int from = 0, to = 1; to <= all.size(); to++) {
+      if (to == all.size()
+          || all.get(to).kind() != all.get(from).kind()
+          || all.get(to).job().id() == all.get(to - 1).job().id()) {
+        groups.add(new Group(all.subList(from, to)));
+        from = to;
+      }
+    }
   }
 
   /** Halves a refused group until the row that the database objects to stands alone. */
