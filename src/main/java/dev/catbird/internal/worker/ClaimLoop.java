@@ -45,6 +45,7 @@ final class ClaimLoop {
   private final AtomicReference<Place> suspect = new AtomicReference<>();
   private long nextUndo = System.nanoTime();
   private volatile boolean surveyed;
+  private long gathering;
   private volatile boolean limited;
   private volatile boolean waitsForSlot;
   private volatile long deniedUntil = nextUndo;
@@ -118,7 +119,6 @@ final class ClaimLoop {
   private long step() {
     undoDoubts();
 
-    Lease lease = worker.lease();
     long wait = lanes.nanosUntilNext(System.nanoTime());
     long denied = deniedUntil - System.nanoTime();
     if (limited && denied > 0) {
@@ -127,6 +127,14 @@ final class ClaimLoop {
     if (wait > 0 && suspect.get() == null) {
       return hasDoubts() ? Math.min(wait, LOOK_AGAIN) : wait;
     }
+    long rest = shared.claimTurns().inTurn(this::claimIfRoom);
+    loop.pause(gathering);
+    return rest;
+  }
+
+  private long claimIfRoom() {
+    gathering = 0;
+    Lease lease = worker.lease();
     Allowance limits =
         lease.isLapsed() || !worker.isOpen()
             ? null
@@ -161,7 +169,7 @@ final class ClaimLoop {
     // Jobs that trickle in are left to gather: claiming each alone would slow their writers down.
     // Keyed jobs come no faster than their predecessors end, so a wait would gather nothing.
     if (!full && jobs.size() > 1 && !jobs.get(0).keyed()) {
-      loop.pause(Math.min(SLOWEST_PACE, jobs.size() * PACE_PER_JOB));
+      gathering = Math.min(SLOWEST_PACE, jobs.size() * PACE_PER_JOB);
     }
   }
 

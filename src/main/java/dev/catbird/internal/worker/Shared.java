@@ -20,5 +20,6 @@ record Shared(
     JobRunner runner,
     Settler settler,
     ProgressWriter progress,
+    ClaimTurns claimTurns,
     AtomicLong freeBytes,
     Semaphore suspectPermit) {}

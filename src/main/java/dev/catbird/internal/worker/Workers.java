@@ -64,6 +64,7 @@ public final class Workers implements Part {
             runner,
             settler,
             progress,
+            new ClaimTurns(),
             Capacity.sharedBytes(),
             new Semaphore(1));
     settings.queues().forEach(q -> workers.put(q.name(), new QueueWorker(q, settings, shared)));
