@@ -67,6 +67,7 @@ public final class JobGraph {
      */
     public Builder add(String name, NewJob<?> job, String... after) {
       Require.name("A job's name in a graph", name);
+      Require.present("The list of dependencies", after);
       if (Require.present("The job", job).deduplicationKey().or(job::uniqueKey).isPresent()) {
         throw new IllegalArgumentException(
             "Job \"%s\" has a deduplication key or a unique key. Give the whole graph a deduplication key instead."

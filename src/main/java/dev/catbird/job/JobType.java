@@ -150,6 +150,7 @@ public final class JobType<T> {
 
   /** Also runs the jobs that were enqueued under these names, and takes over their keys. */
   public JobType<T> withFormerNames(String... names) {
+    Require.present("The list of names", names);
     return with(
         o ->
             o.formerNames =

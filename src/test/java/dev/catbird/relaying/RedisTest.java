@@ -94,12 +94,19 @@ class RedisTest extends RelayFixture {
         ServerSocket primary = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         RedisPublisher publisher = RedisPublisher.to(redis.url(), "events")) {
       publisher.publish(event("order"));
-      assertThat(client.clientList()).contains("cmd=xadd");
+      String used =
+          client
+              .clientList()
+              .lines()
+              .filter(line -> line.contains("cmd=xadd"))
+              .findFirst()
+              .orElseThrow()
+              .split("addr=")[0];
       client.replicaof("127.0.0.1", primary.getLocalPort());
 
       assertThatThrownBy(() -> publisher.publish(event("order"))).hasMessageContaining("READONLY");
 
-      Wait.untilAsserted(() -> assertThat(client.clientList()).doesNotContain("cmd=xadd"));
+      Wait.untilAsserted(() -> assertThat(client.clientList()).doesNotContain(used));
       client.replicaofNoOne();
       publisher.publish(event("order"));
       assertThat(client.xlen("events")).isEqualTo(2);
