@@ -5,6 +5,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.catbird.Catbird;
 import dev.catbird.codec.Json;
 import dev.catbird.job.Enqueued;
 import dev.catbird.job.Job;
@@ -17,6 +18,7 @@ import dev.catbird.stream.Subscription;
 import dev.catbird.support.DatabaseFixture;
 import dev.catbird.support.Wait;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +31,24 @@ import org.junit.jupiter.api.Test;
 class InterplayTest extends DatabaseFixture {
   private static final Queue QUEUE = Queue.named("main");
   private static final JobType<String> TEXT = QUEUE.jobType("text", String.class);
+
+  // The stream grows between the scan and the question whether the server lags, as on a standby
+  // that replays the last of its WAL and is promoted.
+  @Test
+  void aPositionThatTheServerReachesDuringTheReadIsNotPastTheEnd() {
+    Catbird writer = catbird();
+    DataSources.Spy catchUp =
+        (method, arguments) -> {
+          if (Arrays.toString(arguments).contains("pg_is_in_recovery()")) {
+            writer.publish("replayed", 1);
+            writer.lastPosition();
+          }
+        };
+    Catbird reader = db.newCatbird(DataSources.spiedOn(db.pool(), connection -> catchUp));
+
+    assertThat(reader.readAfter(1, 10).position()).isEqualTo(1);
+    assertThat(writer.lastPosition()).isEqualTo(1);
+  }
 
   @Test
   void aWorkflowCanBeCancelledAfterItsRunningJobWasCancelledTwice() {

@@ -43,7 +43,11 @@ public record Reader(Installation installation, Sessions sessions) {
   Page scan(long after, int limit, Patterns patterns) {
     StreamReads.Scan scan = StreamReads.read(sessions, after, limit, patterns, true);
     if (after > scan.last() && !sessions.run(Positions::mayLag)) {
-      throw beyondEnd(after, scan.last());
+      // Asked again: the scan may have run on a standby that has since caught up and taken over.
+      long last = sessions.run(Positions::last);
+      if (after > last) {
+        throw beyondEnd(after, last);
+      }
     }
     return new Page(after, StoredMessage.all(scan, installation.payloads()), scan.position());
   }
