@@ -30,7 +30,7 @@ final class Producer {
   // Of the queue that is the first to fall behind on a slow machine.
   private static final String FAR_AHEAD =
       "SELECT true FROM catbird.cb_jobs WHERE queue = 'writes' AND NOT blocked"
-          + " ORDER BY priority, due_at, id OFFSET 500 LIMIT 1";
+          + " ORDER BY priority, due_at, id OFFSET 200 LIMIT 1";
 
   private final DataSource pool;
   private final Catbird catbird;
