@@ -7,6 +7,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.springframework.beans.DirectFieldAccessor;
 
 /** Where a run keeps its tables: as a JDBC URL for Java, and in parts for Node. */
 record Address(
@@ -40,7 +42,10 @@ record Address(
     config.setMaximumPoolSize(size);
     // The peers' bulk calls are JDBC batches, which this turns into multi-row inserts.
     config.addDataSourceProperty("reWriteBatchedInserts", "true");
+    // Until it is full, so that it opens only the connections that are asked for below.
+    config.setMinimumIdle(0);
     HikariDataSource pool = new HikariDataSource(config);
+    openWithoutPauses(pool, size);
     List<Connection> connections = new ArrayList<>();
     while (connections.size() < size) {
       connections.add(pool.getConnection());
@@ -48,6 +53,20 @@ record Address(
     for (Connection connection : connections) {
       connection.close();
     }
+    pool.setMinimumIdle(size);
     return pool;
+  }
+
+  /**
+   * The pool's one opening thread sleeps 30 ms after each connection, which over all runs comes to
+   * minutes. No setting gives it more threads than there are cores.
+   */
+  private static void openWithoutPauses(HikariDataSource pool, int size) {
+    ThreadPoolExecutor openers =
+        (ThreadPoolExecutor)
+            new DirectFieldAccessor(pool.getHikariPoolMXBean())
+                .getPropertyValue("addConnectionExecutor");
+    openers.setMaximumPoolSize(size);
+    openers.setCorePoolSize(size);
   }
 }
