@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Loop;
+import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Claims;
 import dev.catbird.internal.store.Claims.Allowance;
@@ -97,7 +98,10 @@ final class ClaimLoop {
 
   /** The queue's head has been looked at, and any jobs there hinted. */
   void surveyed() {
-    surveyed = true;
+    if (!surveyed) {
+      surveyed = true;
+      loop.wake();
+    }
   }
 
   /** Whether a new job would pass none that this process knows of. */
@@ -117,6 +121,10 @@ final class ClaimLoop {
   }
 
   private long step() {
+    // A new job's hint points past the backlog that the first survey has yet to find.
+    if (!surveyed) {
+      return Step.UNTIL_WOKEN;
+    }
     undoDoubts();
 
     long wait = lanes.nanosUntilNext(System.nanoTime());
