@@ -6,7 +6,7 @@
 
   <groupId>dev.catbird</groupId>
   <artifactId>catbird</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
 
   <name>Catbird</name>
   <description>A durable stream, background jobs and workflows on the PostgreSQL you already have.</description>

@@ -23,7 +23,7 @@
   <version>1</version>
 
   <properties>
-    <catbird.version>0.1.0-SNAPSHOT</catbird.version>
+    <catbird.version>0.1.0</catbird.version>
   </properties>
 
   <dependencies>
