@@ -68,7 +68,7 @@ class ShortRunTest {
       case NO_EFFECT_WAS_LOST -> "DELETE FROM effects WHERE ctid = " + oneEffect("consumed");
       case NO_EFFECT_WAS_DOUBLED -> repeatEffect("transactional", 1);
       case NO_LOST_CLAIM_COMMITTED ->
-          "INSERT INTO claims SELECT job, name, false FROM effects WHERE name = 'join' LIMIT 1";
+          "UPDATE claims SET moment = nextval('moments') WHERE type = 'join'";
       case EVERY_MESSAGE_IS_ON_THE_STREAM_ONCE ->
           "UPDATE catbird.cb_positions SET entries = entries[2:] WHERE last_position = (SELECT max(last_position) FROM catbird.cb_runs)";
       case ALL_READERS_SAW_ONE_SEQUENCE, THE_STREAM_KEPT_EACH_PRODUCERS_ORDER ->
@@ -84,7 +84,9 @@ class ShortRunTest {
       case THE_GLOBAL_CONCURRENCY_HELD -> repeatEffect("limited", Application.GLOBAL_CONCURRENCY);
       case THE_CONCURRENCY_PER_KEY_HELD -> repeatEffect("key-limited", Application.KEY_CONCURRENCY);
       case THE_RATE_LIMIT_HELD ->
-          "INSERT INTO claims SELECT 0, 'rate-limited', true FROM generate_series(0, %d)"
+          """
+          INSERT INTO claims SELECT c.* FROM generate_series(1, %d),
+            (SELECT * FROM claims WHERE type = 'rate-limited' AND claimed LIMIT 1) c"""
               .formatted(Application.RATE);
       case NO_TICK_WAS_DOUBLED_OR_SKIPPED -> repeatEffect("tick", 1);
       case NOTHING_IS_LEFT_WAITING -> "SELECT catbird.cb_enqueue('plain', '70000')";
