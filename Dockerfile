@@ -3,7 +3,7 @@
 #   docker run -e DATABASE_URL -v ./config.yaml:/app/config.yaml:ro catbird run
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /build
-COPY pom.xml ./
+COPY pom.xml LICENSE ./
 COPY .mvn .mvn
 COPY src/main src/main
 RUN --mount=type=cache,target=/root/.m2 \
