@@ -57,7 +57,7 @@ final class Tokens {
     var claims =
         JWT.create()
             .withAudience(AUDIENCE)
-            .withExpiresAt(clock.instant().plus(lifetime(lifetime)))
+            .withExpiresAt(clock.instant().plus(lifetime))
             .withClaim(TOPICS, Require.present("The grant", grant).topics());
     grant.cursor().ifPresent(cursor -> claims.withClaim(CURSOR, cursor));
     String token = claims.sign(signer);

@@ -61,14 +61,12 @@ public final class Wire implements Handler, AutoCloseable {
     return new Builder(catbird, renderer, secret);
   }
 
-  /** A signed token for a grant, which needs no escaping in a URL. Its holder can read it. */
+  /**
+   * A signed token for a grant, which needs no escaping in a URL. Its holder can read it. The time
+   * of expiry is rounded down to a second.
+   */
   public String token(Grant grant) {
-    return token(grant, tokenLifetime);
-  }
-
-  /** As {@link #token(Grant)}. The time of expiry is rounded down to a second. */
-  public String token(Grant grant, Duration lifetime) {
-    return tokens.sign(grant, lifetime);
+    return tokens.sign(grant, tokenLifetime);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.catbird.support.Browser;
 import dev.catbird.support.Wait;
 import dev.catbird.support.WebServer;
 import dev.catbird.wire.Renderer;
+import dev.catbird.wire.Wire;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -116,7 +117,8 @@ class ScriptTest extends WireFixture {
   }
 
   private Handler pages() {
-    String events = "/wire/events?token=" + wire.token(NOTES, Duration.ofSeconds(60));
+    Wire issuer = db.closeLater(builder().withTokenLifetime(Duration.ofSeconds(60)).build());
+    String events = "/wire/events?token=" + issuer.token(NOTES);
     String page = PAGE.formatted(events, path("poll", NOTES), path("poll", NOTES.withCursor("c")));
     return request -> {
       if (request.path().equals("/")) {

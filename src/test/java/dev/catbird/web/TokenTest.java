@@ -28,7 +28,8 @@ class TokenTest extends WireFixture {
   @Test
   void aTokenCarriesItsGrantUntilItExpires() {
     Grant grant = Grant.of("note.é.*", "a.#").withCursor("tray \"1\"");
-    String token = issuer.token(grant, ofMinutes(1));
+    String token =
+        builder(unconnected, PAYLOADS).withTokenLifetime(ofMinutes(1)).build().token(grant);
 
     now = now.plusSeconds(59);
     assertThat(token).matches("[\\w.-]+");
