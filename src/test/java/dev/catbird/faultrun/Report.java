@@ -50,7 +50,7 @@ final class Report {
         : String.format(
             Locale.ROOT,
             "%.1f s, %.1f s",
-            times.get(times.size() / 2).toMillis() / 1000.0,
+            times.get((times.size() - 1) / 2).plus(times.get(times.size() / 2)).toMillis() / 2000.0,
             times.get(times.size() - 1).toMillis() / 1000.0);
   }
 
