@@ -12,6 +12,7 @@ import dev.catbird.support.Wait;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -90,6 +91,33 @@ class DirectStartTest {
 
     recorder.awaitCompleted(backlog.size() + 1);
     assertThat(recorder.startedIds()).startsWith(backlog.get(0)).endsWith(last);
+  }
+
+  @Test
+  void butNoHandlerInheritsTheCallersThreadLocals() {
+    Catbird catbird = db.catbird();
+    ThreadLocal<String> user = new InheritableThreadLocal<>();
+    List<String> seen = new CopyOnWriteArrayList<>();
+    JobType<Void> other = Queue.named("other").jobType("other");
+    db.start(
+        catbird
+            .runtime()
+            .handle(other, job -> {})
+            .handle(TEXT, job -> seen.add(String.valueOf(user.get()))));
+    // Only polling finds these, and it has ended one round when it finds the second.
+    for (int round = 0; round < 2; round++) {
+      long id = db.queryLong("SELECT id FROM cb_enqueue('other', delay => '1.1 seconds')");
+      catbird.awaitJob(id, Wait.LIMIT);
+    }
+
+    user.set("caller");
+    try {
+      catbird.awaitJob(catbird.enqueue(TEXT, "first").id(), Wait.LIMIT);
+    } finally {
+      user.remove();
+    }
+
+    assertThat(seen).containsExactly("null");
   }
 
   private void start(Catbird catbird) {

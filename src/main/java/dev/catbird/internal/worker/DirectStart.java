@@ -32,7 +32,9 @@ final class DirectStart {
 
   /** Adds the job, or does nothing and answers with null. */
   Inserts.@Nullable Added add(JobRow row) {
-    if (!worker.claims().isCaughtUp() || !worker.capacity().holdIfEmpty(row.size())) {
+    if (!worker.pool().hasIdleThread()
+        || !worker.claims().isCaughtUp()
+        || !worker.capacity().holdIfEmpty(row.size())) {
       return null;
     }
     // Asked after the hold, which a shutdown waits for.
@@ -68,7 +70,7 @@ final class DirectStart {
       worker.claims().hint(new Hint.Jobs(worker.queue().name(), job.place(), 0));
     } else {
       worker.capacity().hold(List.of(job));
-      worker.accept(List.of(job), lease);
+      worker.acceptFromCaller(job, lease);
     }
     worker.capacity().dropHold();
   }

@@ -58,6 +58,24 @@ final class HandlerPool {
     recruit();
   }
 
+  boolean hasIdleThread() {
+    return idle.get() > 0;
+  }
+
+  /** As {@link #offer}, if a thread is idle. It starts none, and says whether it took the jobs. */
+  boolean offerToIdle(List<Task> tasks) {
+    lock.lock();
+    try {
+      if (!hasIdleThread()) {
+        return false;
+      }
+      offer(tasks);
+      return true;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Takes waiting jobs out, from the oldest, for as long as they match. */
   List<Task> withdraw(Predicate<Task> which) {
     List<Task> taken = new ArrayList<>();

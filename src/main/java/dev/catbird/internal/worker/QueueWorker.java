@@ -179,6 +179,17 @@ final class QueueWorker implements Leaseholder {
     }
   }
 
+  /**
+   * As {@link #accept}, on a thread of the application. A thread that was started from there would
+   * keep the caller's inheritable thread-locals, class loader and priority for all later jobs.
+   */
+  void acceptFromCaller(ClaimedJob claimed, Lease under) {
+    List<Task> tasks = tasks(List.of(claimed), under);
+    if (!pool.offerToIdle(tasks)) {
+      tasks.forEach(this::giveBack);
+    }
+  }
+
   /** As {@link #accept}, but calls the handlers on this thread. */
   void runHere(List<ClaimedJob> claimed) {
     tasks(claimed, lease).forEach(this::run);
