@@ -12,8 +12,11 @@ import dev.catbird.job.JobPage;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.Signal;
+import dev.catbird.job.SignalResult;
 import dev.catbird.job.Throughput;
 import dev.catbird.support.PullFixture;
+import dev.catbird.support.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,9 +101,27 @@ class CompletedTogetherTest extends PullFixture {
 
     db.advanceClock(ofDays(8));
     assertThat(catbird().prune(QUEUE)).isEqualTo(JOBS - 1);
-    for (String table : List.of("cb_job_results", "cb_messages", "cb_keys")) {
-      assertThat(db.queryLong("SELECT count(*) FROM " + table)).isZero();
-    }
+    assertNothingIsStored();
+  }
+
+  @Test
+  void eachIsAWorkflowThatHasEnded() {
+    completeAll();
+    long id = ids.get(77);
+
+    assertThat(catbird().awaitJob(id, Wait.LIMIT).state()).isEqualTo(JobState.COMPLETED);
+    assertThat(catbird().awaitWorkflow(id, Wait.LIMIT).state()).isEqualTo(JobState.COMPLETED);
+    assertThat(catbird().signal(id, Signal.named("late", String.class), "value"))
+        .isEqualTo(SignalResult.WORKFLOW_ENDED);
+    assertThat(catbird().cancelWorkflow(id)).isFalse();
+  }
+
+  @Test
+  void droppingTheirQueueRemovesEach() {
+    completeAll();
+
+    assertThat(catbird().dropQueue(QUEUE)).isEqualTo(JOBS);
+    assertNothingIsStored();
   }
 
   @Test
@@ -114,6 +135,12 @@ class CompletedTogetherTest extends PullFixture {
     assertThat(state(lost.id())).isEqualTo(JobState.RUNNING);
     assertThat(catbird().jobs(JobFilter.all().withState(JobState.COMPLETED)).count().value())
         .isEqualTo(JOBS - 1);
+  }
+
+  private void assertNothingIsStored() {
+    for (String table : List.of("cb_job_results", "cb_messages", "cb_keys")) {
+      assertThat(db.queryLong("SELECT count(*) FROM " + table)).isZero();
+    }
   }
 
   private NewJob<String> job(int n) {
