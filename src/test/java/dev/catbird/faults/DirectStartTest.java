@@ -6,9 +6,12 @@ import dev.catbird.Catbird;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
+import dev.catbird.support.Sql;
 import dev.catbird.support.TcpProxy;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +31,11 @@ class DirectStartTest {
 
   private static final String WRITTEN_ONCE =
       "SELECT count(*) FROM cb_jobs j JOIN cb_messages m USING (id) WHERE id = %d AND j.xmin = m.xmin";
+
+  private static final String POLLS_HELD_UP =
+      """
+      SELECT count(*) FROM pg_locks
+      WHERE relation = 'cb_news'::regclass AND waitstart > ?::timestamptz""";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
@@ -81,13 +89,21 @@ class DirectStartTest {
   }
 
   @Test
-  void butNeverAheadOfTheJobsThatItFindsWaiting() {
+  void butNeverAheadOfTheJobsThatItFindsWaiting() throws SQLException {
     Catbird catbird = db.catbird();
     JobType<Void> single = Queue.named("single").withConcurrency(1).jobType("single");
     List<Long> backlog = Jobs.enqueue(catbird, single, 20);
+    // Polling reads this table, and so cannot find the backlog before the new job is hinted.
+    Connection locker = db.begin();
+    Sql.execute(locker, "LOCK TABLE " + db.schema() + ".cb_news");
     db.start(catbird.runtime().withListener(recorder).handle(single, job -> {}));
 
     long last = catbird.enqueue(single.job()).id();
+    for (int poll = 0; poll < 3; poll++) {
+      String since = db.now().toString();
+      Wait.until(() -> db.queryLong(POLLS_HELD_UP, since) > 0);
+    }
+    locker.rollback();
 
     recorder.awaitCompleted(backlog.size() + 1);
     assertThat(recorder.startedIds()).startsWith(backlog.get(0)).endsWith(last);

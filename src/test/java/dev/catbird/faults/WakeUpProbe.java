@@ -15,6 +15,7 @@ final class WakeUpProbe {
 
   private final AtomicInteger refusedPolls = new AtomicInteger();
   private final DataSource dataSource;
+  private volatile boolean polled;
   private volatile boolean refusing;
 
   WakeUpProbe(DataSource target) {
@@ -28,6 +29,8 @@ final class WakeUpProbe {
 
   /** {@code sender} must not be the runtime's own Catbird, which would wake it in memory. */
   void awaitWakeUp(Catbird sender, JobType<Void> type) {
+    // A runtime claims nothing before its first poll.
+    Wait.until(() -> polled);
     refusing = true;
     int before = refusedPolls.get();
     Wait.until(() -> refusedPolls.get() > before);
@@ -43,9 +46,12 @@ final class WakeUpProbe {
   }
 
   private void refusePoll(String method, Object[] arguments) throws SQLException {
-    if (refusing && method.equals("prepareStatement") && arguments[0].toString().contains(POLL)) {
-      refusedPolls.incrementAndGet();
-      throw new SQLException("Polling is switched off.");
+    if (method.equals("prepareStatement") && arguments[0].toString().contains(POLL)) {
+      if (refusing) {
+        refusedPolls.incrementAndGet();
+        throw new SQLException("Polling is switched off.");
+      }
+      polled = true;
     }
   }
 }
