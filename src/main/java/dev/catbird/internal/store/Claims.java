@@ -3,6 +3,7 @@ package dev.catbird.internal.store;
 import dev.catbird.job.JobState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -58,7 +59,7 @@ public final class Claims {
         RETURNING id, message_id, priority, due_at, type, attempts, lost_claims, may_have_run,
                   payload_size, position, ascii(key) AS key_kind, workflow_id, expires_at)
       SELECT c.priority, c.due_at, c.id, c.type, c.attempts, c.lost_claims, c.may_have_run,
-             c.payload_size, m.headers, coalesce(m.payload, 'null'), c.key_kind,
+             c.payload_size, c.key_kind,
              CASE WHEN coalesce(c.workflow_id, c.id) IN (
                     SELECT workflow_id FROM cb_workflow_cancels x
                     WHERE (SELECT verdict FROM cb_workflows WHERE id = x.workflow_id) IS NULL)
@@ -66,17 +67,19 @@ public final class Claims {
                                 BETWEEN (SELECT first FROM next) AND (SELECT last FROM next))
                   THEN 'CANCELLED'
                   WHEN c.expires_at <= cb_now() AND NOT c.may_have_run THEN 'EXPIRED' END,
-             c.position, m.topic, m.key, CASE WHEN c.position IS NOT NULL THEN m.id END,
-             CASE WHEN c.position IS NOT NULL THEN m.created_at END, c.workflow_id,
-             c.expires_at, m.retries
-      FROM claimed c FULL JOIN (
-        SELECT id, topic, key, created_at, retries, headers, payload
-        FROM %s) m ON m.id = c.message_id""";
+             c.workflow_id, c.expires_at, c.position,
+             CASE WHEN c.position IS NOT NULL THEN c.message_id END
+      """;
 
-  private static final String CLAIM_PLAIN =
-      CLAIM.formatted("cb_messages WHERE id = ANY (ARRAY(SELECT message_id FROM claimed))");
-  private static final String CLAIM_PARTITIONED =
-      CLAIM.formatted("cb_find_messages(ARRAY(SELECT message_id FROM claimed))");
+  private static final String WITHOUT_MESSAGES = CLAIM + "FROM claimed c";
+
+  private static final String WITH_MESSAGES =
+      CLAIM + ", m.* FROM claimed c FULL JOIN (%s) m ON m.id = c.message_id";
+  private static final String CLAIMED_MESSAGES = "ARRAY(SELECT message_id FROM claimed)";
+  private static final String WITH_PLAIN_MESSAGES =
+      WITH_MESSAGES.formatted(ClaimedMessage.select(CLAIMED_MESSAGES, false));
+  private static final String WITH_PARTITIONED_MESSAGES =
+      WITH_MESSAGES.formatted(ClaimedMessage.select(CLAIMED_MESSAGES, true));
 
   private static final String ADD_CLAIMED =
       """
@@ -123,10 +126,38 @@ public final class Claims {
   /** Claims from the given lanes, which are in claim order. So is the answer. */
   public static List<ClaimedJob> claim(
       Session session, Claimant claimant, long token, List<Place> lanes, Allowance limits) {
+    String sql = session.schema().isPartitioned() ? WITH_PARTITIONED_MESSAGES : WITH_PLAIN_MESSAGES;
+    return claim(
+        session,
+        sql,
+        row -> ClaimedMessage.read(row, 15).fill(read(row, token)),
+        claimant,
+        token,
+        lanes,
+        limits);
+  }
+
+  /**
+   * As {@link #claim}, but the jobs cannot run until {@link ClaimedMessage#fetch} has filled them.
+   */
+  public static List<ClaimedJob> claimBare(
+      Session session, Claimant claimant, long token, List<Place> lanes, Allowance limits) {
+    return claim(
+        session, WITHOUT_MESSAGES, row -> read(row, token), claimant, token, lanes, limits);
+  }
+
+  private static List<ClaimedJob> claim(
+      Session session,
+      String sql,
+      Session.Row<ClaimedJob> reader,
+      Claimant claimant,
+      long token,
+      List<Place> lanes,
+      Allowance limits) {
     List<ClaimedJob> jobs =
         session.list(
-            session.schema().isPartitioned() ? CLAIM_PARTITIONED : CLAIM_PLAIN,
-            row -> read(row, token),
+            sql,
+            reader,
             Columns.ints(lanes, Place::priority),
             Columns.longs(lanes, Place::dueAt),
             Columns.longs(lanes, Place::id),
@@ -188,20 +219,15 @@ public final class Claims {
         row.getInt(6),
         row.getBoolean(7),
         row.getInt(8),
-        (char) row.getInt(11),
-        row.getLong(18),
-        row.getString(12) == null ? null : JobState.valueOf(row.getString(12)),
-        Columns.readTimeOrNull(row, 19),
-        Retries.read(row, 20),
-        new Body(row.getBytes(10), row.getBytes(9)),
+        (char) row.getInt(9),
+        row.getLong(11),
+        row.getString(10) == null ? null : JobState.valueOf(row.getString(10)),
+        Columns.readTimeOrNull(row, 12),
+        Retries.NONE,
+        ClaimedMessage.NO_BODY,
         row.getLong(13) == 0
             ? null
             : new Envelope(
-                row.getLong(13),
-                row.getLong(16),
-                row.getString(14),
-                row.getString(15),
-                Columns.readTime(row, 17),
-                row.getInt(8)));
+                row.getLong(13), row.getLong(14), "", null, Instant.EPOCH, row.getInt(8)));
   }
 }

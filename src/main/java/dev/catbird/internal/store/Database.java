@@ -5,7 +5,9 @@ import dev.catbird.internal.store.Session.Frame;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** Runs work on connections from the user's pool, whatever that pool's defaults are. */
@@ -22,6 +24,9 @@ public final class Database implements Sessions {
         set_config('statement_timeout', '%d', true)""";
 
   private static final Duration LOCK_WAIT = Duration.ofMillis(250);
+
+  /** Holds a connection until some thread calls {@code finish}, once. */
+  public record Unfinished<T>(T soFar, Supplier<T> finish) {}
 
   private final DataSource dataSource;
   private final SchemaVersion version;
@@ -96,6 +101,25 @@ public final class Database implements Sessions {
     return run(
         session ->
             new Session(session.connection(), schema(), opening, Frame.NONE).committing(work));
+  }
+
+  /** Runs work in a transaction, and leaves the rest of it, and its commit, for later. */
+  public <T> Unfinished<T> begin(Function<Session, T> work, BiFunction<Session, T, T> rest) {
+    Loan loan = borrow(true);
+    try {
+      Session tx = new Session(loan.connection(), schema(), opening, Frame.NONE);
+      T begun = run(loan, session -> work.apply(tx));
+      return new Unfinished<>(
+          begun,
+          () -> {
+            try (loan) {
+              return loan.use(connection -> tx.committing(session -> rest.apply(session, begun)));
+            }
+          });
+    } catch (RuntimeException | Error e) {
+      loan.close();
+      throw e;
+    }
   }
 
   @Override

@@ -7,10 +7,12 @@ import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.loop.Loop;
 import dev.catbird.internal.loop.Step;
 import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.ClaimedMessage;
 import dev.catbird.internal.store.Claims;
 import dev.catbird.internal.store.Claims.Allowance;
 import dev.catbird.internal.store.Claims.Claimant;
 import dev.catbird.internal.store.Database;
+import dev.catbird.internal.store.Database.Unfinished;
 import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.LimitedClaims;
 import dev.catbird.internal.store.LimitedClaims.Claimed;
@@ -26,6 +28,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Claims one queue's jobs, as its lanes suggest and its capacity allows. */
 final class ClaimLoop {
@@ -33,10 +37,17 @@ final class ClaimLoop {
   private static final long PACE_PER_JOB = MICROSECONDS.toNanos(250);
   private static final long SLOWEST_PACE = MILLISECONDS.toNanos(10);
 
+  /** From this size on, finishing a claim is worth a thread. */
+  private static final int LARGE = 500;
+
   /** A claim that was sent and never answered. */
   private record Doubt(Lease lease, long token) {}
 
+  /** {@code finish} is null if the claim has committed. */
+  private record Sent(Claimed claimed, long token, @Nullable Supplier<List<ClaimedJob>> finish) {}
+
   private final QueueWorker worker;
+  private final ClaimCommits commits;
   private final Shared shared;
   private final Database database;
   private final Loop loop;
@@ -47,6 +58,7 @@ final class ClaimLoop {
   private long nextUndo = System.nanoTime();
   private volatile boolean surveyed;
   private long gathering;
+  private boolean inBacklog;
   private volatile boolean limited;
   private volatile boolean waitsForSlot;
   private volatile long deniedUntil = nextUndo;
@@ -54,6 +66,7 @@ final class ClaimLoop {
   ClaimLoop(QueueWorker worker, Shared shared, Duration claimDuration, String queue) {
     this.worker = worker;
     this.shared = shared;
+    this.commits = new ClaimCommits(worker, shared.supervisor());
     // Half, so that the jobs of a claim whose reply was lost run within the claim duration.
     this.database = shared.installation().database().impatient(claimDuration.dividedBy(2));
 
@@ -161,18 +174,24 @@ final class ClaimLoop {
 
   private void claimFromLanes(Lease lease, Allowance limits) {
     List<Lane> taken = lanes.take(System.nanoTime());
-    Claimed claimed;
+    Sent sent;
     try {
-      claimed = claim(lease, taken.stream().map(Lane::from).toList(), limits);
+      List<Place> from = taken.stream().map(Lane::from).toList();
+      sent = send(lease, worker.typeNames(), from, limits, inBacklog);
     } catch (RuntimeException | Error e) {
       lanes.restore(taken);
       throw e;
     }
-    List<ClaimedJob> jobs = claimed.jobs();
-    worker.accept(jobs, lease);
+    List<ClaimedJob> jobs = sent.claimed().jobs();
+    if (sent.finish() == null) {
+      commits.committed(jobs, lease);
+    } else {
+      commits.finishSoon(sent.finish(), jobs, lease, sent.token());
+    }
     boolean full =
-        jobs.size() == claimed.allowed()
+        jobs.size() == sent.claimed().allowed()
             || jobs.stream().mapToLong(ClaimedJob::size).sum() >= limits.bytes();
+    inBacklog = full && jobs.size() >= LARGE;
     lanes.advance(taken, jobs.stream().map(ClaimedJob::place).toList(), full, System.nanoTime());
     // Jobs that trickle in are left to gather: claiming each alone would slow their writers down.
     // Keyed jobs come no faster than their predecessors end, so a wait would gather nothing.
@@ -193,6 +212,7 @@ final class ClaimLoop {
       jobs =
           claim(
                   lease,
+                  worker.typeNames(),
                   List.of(place),
                   new Allowance(1, limits.atOnce(), limits.bytes(), true, false))
               .jobs();
@@ -201,14 +221,15 @@ final class ClaimLoop {
         permit.release();
       }
     }
-    worker.accept(jobs, lease);
-  }
-
-  private Claimed claim(Lease lease, List<Place> from, Allowance limits) {
-    return claim(lease, worker.typeNames(), from, limits);
+    commits.committed(jobs, lease);
   }
 
   Claimed claim(Lease lease, Set<String> types, List<Place> from, Allowance limits) {
+    return send(lease, types, from, limits, false).claimed();
+  }
+
+  private Sent send(
+      Lease lease, Set<String> types, List<Place> from, Allowance limits, boolean leaveOpen) {
     long token = Claims.newToken();
     AtomicBoolean sent = new AtomicBoolean();
     BiFunction<Session, Allowance, List<ClaimedJob>> claim =
@@ -217,19 +238,32 @@ final class ClaimLoop {
           return Claims.claim(session, claimant(lease, types), token, from, allowance);
         };
     Claimed claimed = new Claimed(List.of(), 0, 0);
+    Supplier<List<ClaimedJob>> finish = null;
     try {
       waitsForSlot = limited;
-      claimed =
-          limited
-              ? database.atomically(
-                  session ->
-                      LimitedClaims.claim(
-                          session,
-                          worker.queue().name(),
-                          limits,
-                          allowed -> claim.apply(session, allowed)))
-              : new Claimed(
-                  database.run(session -> claim.apply(session, limits)), limits.jobs(), 0);
+      if (limited) {
+        claimed =
+            database.atomically(
+                session ->
+                    LimitedClaims.claim(
+                        session,
+                        worker.queue().name(),
+                        limits,
+                        allowed -> claim.apply(session, allowed)));
+      } else if (leaveOpen) {
+        Unfinished<List<ClaimedJob>> open =
+            database.begin(
+                session -> {
+                  sent.set(true);
+                  return Claims.claimBare(session, claimant(lease, types), token, from, limits);
+                },
+                ClaimedMessage::fetch);
+        claimed = new Claimed(open.soFar(), limits.jobs(), 0);
+        finish = open.finish();
+      } else {
+        claimed =
+            new Claimed(database.run(session -> claim.apply(session, limits)), limits.jobs(), 0);
+      }
     } catch (RuntimeException | Error e) {
       if (sent.get()) {
         doubt(lease, token);
@@ -241,7 +275,7 @@ final class ClaimLoop {
     // Not longer than this, so that a raised limit is noticed; and not at all if a slot was freed.
     long wait = waitsForSlot ? Math.min(LOOK_AGAIN, MICROSECONDS.toNanos(claimed.waitMicros())) : 0;
     deniedUntil = System.nanoTime() + wait;
-    return claimed;
+    return new Sent(claimed, token, finish);
   }
 
   private void undoDoubts() {

@@ -60,9 +60,9 @@ final class Scout implements Step {
       worker.claims().surveyed();
       idle = Math.min(idle, System.nanoTime() - worker.lastClaim());
     }
-    // The head is costly while dead index entries cannot be cleaned. It gets a twentieth of the
+    // The head is costly while dead index entries cannot be cleaned. It gets a fortieth of the
     // time, and up to a fifth where that would leave a late commit waiting over a second.
-    long budget = Math.max(5 * cost, Math.min(PATIENCE, 20 * cost));
+    long budget = Math.max(5 * cost, Math.min(PATIENCE, 40 * cost));
     return Math.max(budget, Math.min(SLOWEST, Math.max(QUICKEST, idle / 4)));
   }
 

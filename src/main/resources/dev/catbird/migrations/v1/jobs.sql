@@ -58,9 +58,7 @@ CREATE TABLE cb_job_results (
   output     json,
   packed     bigint[],
   due_ats    timestamptz[]
-);
--- A full pack is just large enough for the server to try compressing it.
-ALTER TABLE cb_job_results ALTER packed SET STORAGE PLAIN, ALTER due_ats SET STORAGE PLAIN;
+) WITH (toast_tuple_target = 8160); -- or a full pack would be compressed
 CREATE INDEX ON cb_job_results (queue, type, state, grouped, ended_at);
 CREATE INDEX ON cb_job_results (key) WHERE key IS NOT NULL;
 

@@ -40,9 +40,8 @@ AS $fn$ BEGIN RETURN pg_sequence_last_value($$cb_open_part_number$$); END $fn$;
 -- tells the planner so.
 DO $fn$ DECLARE t record; name text; BEGIN
   FOR t IN SELECT * FROM (VALUES
-      ($$cb_messages$$, '(CASE WHEN topic IS NULL THEN part ELSE 0 END)', ', CHECK (topic IS NULL)',
-       'WITH (toast_tuple_target = 8160)'),
-      ($$cb_job_results$$, 'part', '', '')) AS v (parent, key, rule, options) LOOP
+      ($$cb_messages$$, '(CASE WHEN topic IS NULL THEN part ELSE 0 END)', ', CHECK (topic IS NULL)'),
+      ($$cb_job_results$$, 'part', '')) AS v (parent, key, rule) LOOP
     name := (parse_ident(t.parent))[2];
     EXECUTE format('ALTER TABLE %s ADD part smallint NOT NULL DEFAULT 0', t.parent);
     EXECUTE format('ALTER TABLE %s RENAME TO %I', t.parent, name || '_0');
@@ -51,8 +50,8 @@ DO $fn$ DECLARE t record; name text; BEGIN
     EXECUTE format('ALTER TABLE %s ALTER part SET DEFAULT %s()', t.parent, $$cb_open_part$$);
     FOR part IN 0 .. 8 LOOP
       IF part > 0 THEN
-        EXECUTE format('CREATE TABLE %1$s_%2$s (LIKE %1$s_0 INCLUDING ALL %3$s) %4$s',
-                       t.parent, part, t.rule, t.options);
+        EXECUTE format('CREATE TABLE %1$s_%2$s (LIKE %1$s_0 INCLUDING ALL %3$s)
+                        WITH (toast_tuple_target = 8160)', t.parent, part, t.rule);
       END IF;
       EXECUTE format('ALTER TABLE %1$s ATTACH PARTITION %1$s_%2$s FOR VALUES IN (%2$s)', t.parent, part);
     END LOOP;
