@@ -93,9 +93,9 @@ class BacklogTest {
                 .handle(NUMBER, job -> {}));
 
     recorder.awaitCompleted(JOBS);
-    runtime.close();
+    // Throws if the runtime still counts the broken claim's jobs as its own.
+    runtime.pause(Wait.LIMIT);
     assertThat(broken).isDone();
     assertThat(recorder.startedIds().stream().sorted()).containsExactlyElementsOf(ids);
-    assertThat(db.queryLong("SELECT count(*) FROM cb_workers")).isZero();
   }
 }
