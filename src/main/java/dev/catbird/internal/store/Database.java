@@ -23,6 +23,12 @@ public final class Database implements Sessions {
         set_config('idle_in_transaction_session_timeout', '%d', true),
         set_config('statement_timeout', '%d', true)""";
 
+  static final String COMMIT = "COMMIT";
+
+  // Transactions that notify commit one at a time, under a lock. That takes as long as the disk or
+  // the standby does, which a short limit meant for rows must not cut off.
+  private static final String PATIENT_COMMIT = "SET LOCAL lock_timeout = 0;\nCOMMIT";
+
   private static final Duration LOCK_WAIT = Duration.ofMillis(250);
 
   /** Holds a connection until some thread calls {@code finish}, once. */
@@ -31,18 +37,25 @@ public final class Database implements Sessions {
   private final DataSource dataSource;
   private final SchemaVersion version;
   private final int timeoutMillis;
+  private final String commit;
   private final Frame alone;
   private final Frame opening;
 
   public Database(DataSource dataSource, Schema schema) {
-    this(dataSource, new SchemaVersion(schema), 0, BEGIN);
+    this(dataSource, new SchemaVersion(schema), 0, BEGIN, COMMIT);
   }
 
-  private Database(DataSource dataSource, SchemaVersion version, int timeoutMillis, String begin) {
+  private Database(
+      DataSource dataSource,
+      SchemaVersion version,
+      int timeoutMillis,
+      String begin,
+      String commit) {
     this.dataSource = dataSource;
     this.version = version;
     this.timeoutMillis = timeoutMillis;
-    this.alone = new Frame(begin + ";\n", 2, ";\nCOMMIT");
+    this.commit = commit;
+    this.alone = new Frame(begin + ";\n", 2, ";\n" + commit);
     this.opening = new Frame(begin + ";\n", 2, "");
   }
 
@@ -57,12 +70,13 @@ public final class Database implements Sessions {
   public Database impatient(Duration timeout, Duration lockWait) {
     int millis = (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
     String limits = LIMITS.formatted(lockWait.toMillis(), millis, 2 * millis);
-    return new Database(dataSource, version, millis, BEGIN + limits);
+    String ending = lockWait.compareTo(LOCK_WAIT) < 0 ? PATIENT_COMMIT : COMMIT;
+    return new Database(dataSource, version, millis, BEGIN + limits, ending);
   }
 
   /** The same installation, reached another way. */
   public Database through(DataSource other) {
-    return new Database(other, version, 0, BEGIN);
+    return new Database(other, version, 0, BEGIN, COMMIT);
   }
 
   public Schema schema() {
@@ -100,7 +114,8 @@ public final class Database implements Sessions {
   public <T> T atomically(Function<Session, T> work) {
     return run(
         session ->
-            new Session(session.connection(), schema(), opening, Frame.NONE).committing(work));
+            new Session(session.connection(), schema(), opening, Frame.NONE)
+                .committing(commit, work));
   }
 
   /** Runs work in a transaction, and leaves the rest of it, and its commit, for later. */
@@ -113,7 +128,8 @@ public final class Database implements Sessions {
           begun,
           () -> {
             try (loan) {
-              return loan.use(connection -> tx.committing(session -> rest.apply(session, begun)));
+              return loan.use(
+                  connection -> tx.committing(commit, session -> rest.apply(session, begun)));
             }
           });
     } catch (RuntimeException | Error e) {

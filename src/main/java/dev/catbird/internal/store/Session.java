@@ -78,10 +78,10 @@ public final class Session {
   }
 
   /** Runs work in the transaction that this session's first frame begins, and commits it. */
-  <T> T committing(Function<Session, T> work) {
+  <T> T committing(String commit, Function<Session, T> work) {
     T result = work.apply(this);
     if (next == later) {
-      execute("COMMIT");
+      execute(commit);
     }
     return result;
   }

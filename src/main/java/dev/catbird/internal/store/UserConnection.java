@@ -25,7 +25,8 @@ record UserConnection(Connection connection, SchemaVersion version, Frame openin
     try {
       return run(
           session ->
-              new Session(connection, session.schema(), opening, Frame.NONE).committing(work));
+              new Session(connection, session.schema(), opening, Frame.NONE)
+                  .committing(Database.COMMIT, work));
     } catch (RuntimeException | Error e) {
       try {
         Loan.rollBack(connection);

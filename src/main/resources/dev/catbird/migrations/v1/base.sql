@@ -3,6 +3,8 @@
 -- The busy tables have no foreign keys and no CHECK constraints: PostgreSQL prepares those anew for
 -- every statement, which a single enqueue would feel. Functions that look rows up turn sequential
 -- scans off, because a plan made while a table was empty is kept after the table has filled.
+-- Those that every job passes through are vacuumed at ten times the default pace, which falls behind
+-- at full speed.
 
 CREATE TABLE cb_version (version int NOT NULL);
 INSERT INTO cb_version VALUES (1);
@@ -22,7 +24,7 @@ CREATE TABLE cb_messages (
   retries    bigint[],
   headers    json,
   payload    json NOT NULL
-) WITH (toast_tuple_target = 8160);
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_cost_limit = 2000);
 
 -- Compressing with pglz takes longer than all the rest of an insert. So a row that fits a page is
 -- left as it is, and a larger one gets lz4 where the server has it.

@@ -29,6 +29,7 @@ CREATE TABLE cb_jobs (
   fillfactor = 45,
   autovacuum_vacuum_scale_factor = 0.02,
   autovacuum_vacuum_threshold = 10000,
+  autovacuum_vacuum_cost_limit = 2000,
   -- Truncating takes an exclusive lock, to return pages that the next burst needs again.
   vacuum_truncate = false
 );
@@ -58,7 +59,11 @@ CREATE TABLE cb_job_results (
   output     json,
   packed     bigint[],
   due_ats    timestamptz[]
-) WITH (toast_tuple_target = 8160); -- or a full pack would be compressed
+) WITH (
+  -- Or a full pack would be compressed.
+  toast_tuple_target = 8160,
+  autovacuum_vacuum_cost_limit = 2000
+);
 CREATE INDEX ON cb_job_results (queue, type, state, grouped, ended_at);
 CREATE INDEX ON cb_job_results (key) WHERE key IS NOT NULL;
 
