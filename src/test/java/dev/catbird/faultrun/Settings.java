@@ -16,7 +16,7 @@ record Settings(long seed, int faults, long volume) {
 
   /** Sized so that the volume is reached at about the time of the last fault. */
   int largestBulk() {
-    return (int) Math.max(100, Math.min(Load.ITEMS_PER_BATCH - 1, volume / faults / 3));
+    return (int) Math.max(100, Math.min(Load.ITEMS_PER_BATCH - 1, 2 * volume / faults / 3));
   }
 
   /** The choices of one part of the run, which no other part's timing changes. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** A place for one worker process after another, with a proxy of its own, and their faults. */
 final class Worker implements AutoCloseable {
@@ -106,12 +107,17 @@ final class Worker implements AutoCloseable {
   }
 
   private void awaitLine(String line) {
-    Patience.until(
-        "process " + number + " is " + line,
-        () -> {
-          requireAlive();
-          return process.lines().contains(line);
-        });
+    try {
+      Patience.until(
+          "process " + number + " is " + line,
+          () -> {
+            requireAlive();
+            return process.lines().contains(line);
+          });
+    } catch (ConditionTimeoutException e) {
+      e.addSuppressed(new AssertionError(process.threadDump()));
+      throw e;
+    }
   }
 
   private void requireAlive() {

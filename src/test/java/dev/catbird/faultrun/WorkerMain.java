@@ -83,8 +83,8 @@ public final class WorkerMain {
           }
         };
     Relay relay = Application.relay(pool, journal).withListener(listener).build();
-    untilDone(Application.runtime(catbird, journal).withListener(listener)::start);
-    untilDone(relay::start);
+    untilDone(loudly(Application.runtime(catbird, journal).withListener(listener)::start));
+    untilDone(loudly(relay::start));
     forever("reader", this::read);
     forever("hoarder", this::hoardIfAsked);
 
@@ -149,6 +149,18 @@ public final class WorkerMain {
           }
         };
     new Thread(loop, name).start();
+  }
+
+  /** Until the runtime has started, nothing else logs what goes wrong. */
+  private static Chore loudly(Chore chore) {
+    return () -> {
+      try {
+        chore.run();
+      } catch (Exception e) {
+        e.printStackTrace();
+        throw e;
+      }
+    };
   }
 
   private void untilDone(Chore chore) throws InterruptedException {

@@ -79,6 +79,17 @@ public final class ChildJvm implements AutoCloseable {
     return process.waitFor();
   }
 
+  /** Where the child's threads stand, to explain a hang. */
+  public String threadDump() {
+    String jstack = Path.of(System.getProperty("java.home"), "bin", "jstack").toString();
+    ProcessBuilder dump = new ProcessBuilder(jstack, Long.toString(process.pid()));
+    try (BufferedReader output = dump.redirectErrorStream(true).start().inputReader()) {
+      return String.join("\n", output.lines().toList());
+    } catch (IOException e) {
+      return "No thread dump: " + e;
+    }
+  }
+
   public boolean isAlive() {
     return process.isAlive();
   }
