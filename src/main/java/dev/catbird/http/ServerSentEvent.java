@@ -4,24 +4,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.catbird.error.internal.Require;
 import java.time.Duration;
-import java.util.regex.Pattern;
+import java.util.Arrays;
 
 /** A server-sent event. It is immutable and encoded once, so many streams can share one. */
 public final class ServerSentEvent {
   static final ServerSentEvent HEARTBEAT = new ServerSentEvent(":\n\n");
 
-  private static final Pattern LINE_BREAK = Pattern.compile("\r\n|\r|\n");
-
   private final byte[] bytes;
 
   private ServerSentEvent(String text) {
-    this.bytes = text.getBytes(UTF_8);
+    this(text.getBytes(UTF_8));
+  }
+
+  private ServerSentEvent(byte[] bytes) {
+    this.bytes = bytes;
   }
 
   /** An event of the default name, {@code message}. Each line break arrives as a line feed. */
   public static ServerSentEvent of(String data) {
-    String lines = LINE_BREAK.matcher(Require.present("The data", data)).replaceAll("\ndata: ");
-    return new ServerSentEvent("data: " + lines + "\n\n");
+    String lines =
+        Require.present("The data", data).indexOf('\r') < 0
+            ? data
+            : data.replace("\r\n", "\n").replace('\r', '\n');
+    return new ServerSentEvent("data: " + lines.replace("\n", "\ndata: ") + "\n\n");
   }
 
   /** Tells a browser how long to wait before it reconnects, and fires nothing there. */
@@ -54,7 +59,10 @@ public final class ServerSentEvent {
 
   /** Last, because of two fields of one name a browser takes the later. */
   private ServerSentEvent with(String field, String value) {
-    return new ServerSentEvent(
-        new String(bytes, 0, bytes.length - 1, UTF_8) + field + ": " + value + "\n\n");
+    byte[] ending = (field + ": " + value + "\n\n").getBytes(UTF_8);
+    int blankLine = bytes.length - 1;
+    byte[] longer = Arrays.copyOf(bytes, blankLine + ending.length);
+    System.arraycopy(ending, 0, longer, blankLine, ending.length);
+    return new ServerSentEvent(longer);
   }
 }

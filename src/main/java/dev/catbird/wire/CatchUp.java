@@ -112,10 +112,14 @@ final class CatchUp implements AutoCloseable {
   }
 
   /**
-   * Starts at a round position, so that the read also serves those who are a little further back.
+   * Starts at a round position, so that the read also serves those who are a little further back,
+   * unless what lies just before has been read already.
    */
   private Page shared(long after, Grant grant) {
-    long from = Math.max(prunedThrough, after - after % Window.PAGE_MESSAGES);
+    long from =
+        window.reaches(after)
+            ? after
+            : Math.max(prunedThrough, after - after % Window.PAGE_MESSAGES);
     while (true) {
       Page page = catbird.readAfter(from, Window.PAGE_MESSAGES, patterns);
       window.add(page);

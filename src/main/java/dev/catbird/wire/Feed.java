@@ -1,6 +1,7 @@
 package dev.catbird.wire;
 
 import dev.catbird.Catbird;
+import dev.catbird.internal.client.StoredMessage;
 import dev.catbird.stream.Page;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The stream as all of a process's clients share it. No method waits for the database. */
 final class Feed implements AutoCloseable {
-  private final Window window = new Window();
+  private final Window window = new Window(message -> ((StoredMessage) message).bodySize());
   private final Tail tail;
   private final CatchUp catchUp;
 

@@ -1,6 +1,5 @@
 package dev.catbird.wire;
 
-import dev.catbird.codec.Json;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.Page;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The stretches of the stream that were read last, kept in memory for all clients. */
@@ -26,10 +26,15 @@ final class Window {
   private final NavigableMap<Long, Span> spans = new TreeMap<>();
 
   private final Set<Long> oldestFirst = new LinkedHashSet<>();
+  private final ToIntFunction<Message> bodySize;
   private long bytes;
 
   /** Positions from {@code after} on, of which only the last can hold a message to render. */
   private record Span(long after, @Nullable Message message, List<String> topic, long bytes) {}
+
+  Window(ToIntFunction<Message> bodySize) {
+    this.bodySize = bodySize;
+  }
 
   synchronized void add(Page page) {
     // Before adding, so that a page is there for its reader however large it is.
@@ -65,6 +70,11 @@ final class Window {
       }
     }
     return position == after ? Optional.empty() : Optional.of(new Page(after, messages, position));
+  }
+
+  /** Whether a stretch that is held ends at this position. */
+  synchronized boolean reaches(long position) {
+    return spans.containsKey(position);
   }
 
   synchronized void clear() {
@@ -107,20 +117,10 @@ final class Window {
     return TopicPattern.split(message.topic());
   }
 
-  private static long size(Message message) {
+  private long size(Message message) {
     return BYTES_PER_SPAN
         + 2L * message.topic().length()
         + message.key().orElse("").length()
-        + message.headers().toString().length()
-        + payloadSize(message);
-  }
-
-  // A number too long to be parsed is for its renderer to fail on, not for every page.
-  private static long payloadSize(Message message) {
-    try {
-      return message.payload(Json.class).text().length();
-    } catch (IllegalArgumentException e) {
-      return MAX_BYTES / 2;
-    }
+        + bodySize.applyAsInt(message);
   }
 }

@@ -24,6 +24,7 @@ class CrowdTest extends WireFixture {
   private static final int CLIENTS = 200;
 
   private final AtomicInteger loans = new AtomicInteger();
+  private final AtomicInteger catchUpLoans = new AtomicInteger();
 
   @ParameterizedTest
   @EnumSource
@@ -88,6 +89,18 @@ class CrowdTest extends WireFixture {
 
     live.awaitHtml(numbers(1, 8));
     listen(NOTES, 0).awaitHtml(numbers(1, 8));
+
+    // A process that holds none of them reads each page once, as a plain reader does.
+    wire.close();
+    Catbird other = metered();
+    long position = 0;
+    while (position < 8) {
+      position = other.readAfter(position, 1000, "note").position();
+    }
+    int plain = loans.get();
+    serve(Kind.JDK, builder(other, positions));
+    listen(NOTES, 0).awaitHtml(numbers(1, 8));
+    assertThat(catchUpLoans.get()).isBetween(1, plain + plain / 3);
   }
 
   @ParameterizedTest
@@ -122,6 +135,9 @@ class CrowdTest extends WireFixture {
                 (proxy, method, arguments) -> {
                   if (!Thread.currentThread().getName().contains("sequencer")) {
                     loans.incrementAndGet();
+                  }
+                  if (Thread.currentThread().getName().contains("catch-up")) {
+                    catchUpLoans.incrementAndGet();
                   }
                   return method.invoke(pool, arguments);
                 }));

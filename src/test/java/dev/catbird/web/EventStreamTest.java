@@ -42,7 +42,8 @@ class EventStreamTest extends DatabaseFixture {
             kind,
             ofMinutes(1),
             stream -> {
-              stream.send(ServerSentEvent.of("é\n").withId("1").withName("first"));
+              stream.send(
+                  ServerSentEvent.of("é\r\r\nid: 2\n\revent: x\n").withId("1").withName("first"));
               stream.send(LARGE);
               stream.close();
             });
@@ -51,7 +52,7 @@ class EventStreamTest extends DatabaseFixture {
     listener.awaitEnd();
     assertThat(listener.events())
         .containsExactly(
-            new Listener.Received("first", "1", "é\n"),
+            new Listener.Received("first", "1", "é\n\nid: 2\n\nevent: x\n"),
             new Listener.Received("message", "1", "x".repeat(256 * 1024)));
     assertThat(streams.get(0).send(LARGE)).isFalse();
     assertThat(closed).hasValue(1);

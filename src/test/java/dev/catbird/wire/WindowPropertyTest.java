@@ -2,7 +2,6 @@ package dev.catbird.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.catbird.codec.Json;
 import dev.catbird.codec.TypeRef;
 import dev.catbird.stream.Message;
 import dev.catbird.stream.Page;
@@ -28,7 +27,7 @@ class WindowPropertyTest {
   void overlappingReadsInAnyOrderGiveExactlyWhatTheyCover(
       @ForAll @Size(END + 1) List<@IntRange(max = 2) Integer> topics,
       @ForAll @Size(max = 12) List<@IntRange(max = END * 8 - 1) Integer> reads) {
-    Window window = new Window();
+    Window window = new Window(message -> 2);
     BitSet covered = new BitSet();
     for (int read : reads) {
       int after = read / 8;
@@ -79,7 +78,7 @@ class WindowPropertyTest {
 
     @Override
     public <T> T payload(Class<T> type) {
-      return type.cast(Json.of("{}"));
+      throw new UnsupportedOperationException();
     }
 
     @Override

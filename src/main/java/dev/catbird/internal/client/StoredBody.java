@@ -25,4 +25,9 @@ abstract class StoredBody {
   public Map<String, String> headers() {
     return Payloads.decodeHeaders(body.headers());
   }
+
+  /** The bytes of the payload and headers, as they are held. */
+  public int bodySize() {
+    return body.payload().length + (body.headers() == null ? 0 : body.headers().length);
+  }
 }
