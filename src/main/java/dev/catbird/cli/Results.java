@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
 /** Prints a command's result on standard output, for people or as JSON. */
@@ -32,6 +33,21 @@ final class Results {
   /** Lines for people, which must be harmless already, or else the value. */
   void print(List<String> lines, Object value) {
     (json ? List.of(Harmless.json(value)) : lines).forEach(out::println);
+  }
+
+  /** One line of many, of which only the form that is printed is made. */
+  void row(Supplier<List<Object>> cells, Supplier<Fields> fields) {
+    if (json) {
+      out.println(Harmless.json(fields.get()));
+      return;
+    }
+    String gap = "";
+    for (Object cell : cells.get()) {
+      out.print(gap);
+      out.print(Table.cell(cell));
+      gap = "  ";
+    }
+    out.println();
   }
 
   <T> void list(String name, List<T> items, Table<T> table, Function<T, Fields> fields) {

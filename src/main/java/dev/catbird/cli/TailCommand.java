@@ -1,7 +1,5 @@
 package dev.catbird.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.catbird.Catbird;
 import dev.catbird.codec.Json;
 import dev.catbird.stream.Message;
@@ -10,7 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -103,18 +100,18 @@ final class TailCommand extends OperatorCommand implements Runnable {
 
   private void print(Message message) {
     Optional<Json> payload = payload(message);
-    results.print(
-        Stream.of(
-                message.position(), message.publishedAt(), message.topic(), message.key(), payload)
-            .map(Table::cell)
-            .collect(joining("  ")),
-        new Fields()
-            .with("position", message.position())
-            .with("id", message.id())
-            .with("published_at", message.publishedAt())
-            .with("topic", message.topic())
-            .with("key", message.key())
-            .with("headers", message.headers())
-            .with("payload", payload));
+    results.row(
+        () ->
+            List.of(
+                message.position(), message.publishedAt(), message.topic(), message.key(), payload),
+        () ->
+            new Fields()
+                .with("position", message.position())
+                .with("id", message.id())
+                .with("published_at", message.publishedAt())
+                .with("topic", message.topic())
+                .with("key", message.key())
+                .with("headers", message.headers())
+                .with("payload", payload));
   }
 }
