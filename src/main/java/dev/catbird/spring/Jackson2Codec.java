@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.catbird.codec.JsonCodec;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.reflect.Type;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +17,15 @@ import org.jspecify.annotations.Nullable;
  * missing primitive is an error, so that a renamed field never becomes 0 or false.
  */
 final class Jackson2Codec implements JsonCodec {
-  private final ObjectMapper mapper;
+  private final JsonCodec writer;
   private final ObjectReader reader;
+  private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
   Jackson2Codec(ObjectMapper mapper) {
     boolean omitsZeros =
         mapper.getSerializationConfig().getDefaultPropertyInclusion().getValueInclusion()
             == JsonInclude.Include.NON_DEFAULT;
-    this.mapper = mapper;
+    this.writer = JsonCodec.jackson(mapper);
     this.reader =
         omitsZeros
             ? mapper.reader()
@@ -29,12 +33,17 @@ final class Jackson2Codec implements JsonCodec {
   }
 
   @Override
-  public byte[] encode(Object value, Type type) throws IOException {
-    return mapper.writerFor(mapper.constructType(type)).writeValueAsBytes(value);
+  public byte[] encode(Object value, Type type) throws Exception {
+    return writer.encode(value, type);
+  }
+
+  @Override
+  public void encode(Object value, Type type, OutputStream out) throws Exception {
+    writer.encode(value, type, out);
   }
 
   @Override
   public @Nullable Object decode(byte[] json, Type type) throws IOException {
-    return reader.forType(type).readValue(json);
+    return readers.computeIfAbsent(type, reader::forType).readValue(json);
   }
 }

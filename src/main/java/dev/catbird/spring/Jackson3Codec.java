@@ -3,14 +3,19 @@ package dev.catbird.spring;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.catbird.codec.Json;
 import dev.catbird.codec.JsonCodec;
+import java.io.OutputStream;
 import java.io.StringWriter;
 import java.lang.reflect.Type;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
@@ -24,6 +29,8 @@ import tools.jackson.databind.module.SimpleModule;
 /** As {@link Jackson2Codec}, on Jackson 3, which must also be told how to treat {@link Json}. */
 final class Jackson3Codec implements JsonCodec {
   private final JsonMapper mapper;
+  private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
+  private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
 
   Jackson3Codec(JsonMapper own) {
     JsonMapper.Builder builder =
@@ -45,12 +52,23 @@ final class Jackson3Codec implements JsonCodec {
 
   @Override
   public byte[] encode(Object value, Type type) {
-    return mapper.writerFor(mapper.constructType(type)).writeValueAsBytes(value);
+    return writer(type).writeValueAsBytes(value);
+  }
+
+  @Override
+  public void encode(Object value, Type type, OutputStream out) {
+    writer(type).writeValue(out, value);
   }
 
   @Override
   public @Nullable Object decode(byte[] json, Type type) {
-    return mapper.readValue(json, mapper.constructType(type));
+    return readers
+        .computeIfAbsent(type, t -> mapper.readerFor(mapper.constructType(t)))
+        .readValue(json);
+  }
+
+  private ObjectWriter writer(Type type) {
+    return writers.computeIfAbsent(type, t -> mapper.writerFor(mapper.constructType(t)));
   }
 
   /** In Jackson 3 the feature covers a primitive that is null, and not one that is absent. */
