@@ -9,6 +9,7 @@ import dev.catbird.internal.runtime.Engine;
 import dev.catbird.internal.runtime.Plan;
 import dev.catbird.internal.stream.Delivery;
 import dev.catbird.internal.stream.Subscribed;
+import dev.catbird.internal.worker.BatchInTransaction;
 import dev.catbird.internal.worker.InFrameworkTransaction;
 import dev.catbird.internal.worker.InTransaction;
 import dev.catbird.internal.worker.Settings;
@@ -21,10 +22,12 @@ import dev.catbird.job.Queue;
 import dev.catbird.job.RuntimeListener;
 import dev.catbird.job.Schedule;
 import dev.catbird.job.TransactionRunner;
+import dev.catbird.job.TransactionalBatchHandler;
 import dev.catbird.job.TransactionalJobHandler;
 import dev.catbird.stream.MessageHandler;
 import dev.catbird.stream.MessagesHandler;
 import dev.catbird.stream.Subscription;
+import dev.catbird.stream.TransactionalMessageHandler;
 import dev.catbird.stream.TransactionalMessagesHandler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -104,6 +107,16 @@ public final class RuntimeBuilder {
   }
 
   /**
+   * As {@link #handleBatch(JobType, int, BatchHandler)}, in a transaction that commits the
+   * handler's writes with the completions. It is rolled back if no job completes.
+   */
+  public <T> RuntimeBuilder handleBatchInTransaction(
+      JobType<T> type, int maxSize, TransactionalBatchHandler<T> handler) {
+    Require.present("The handler", handler);
+    return handleBatch(type, maxSize, new BatchInTransaction<>(installation.database(), handler));
+  }
+
+  /**
    * As {@link #handleBatch(JobType, int, BatchHandler)}, in a framework's transaction that commits
    * the handler's writes with the completions. It is rolled back if no job completes.
    */
@@ -165,6 +178,14 @@ public final class RuntimeBuilder {
   public RuntimeBuilder consumeByKey(Subscription subscription, MessageHandler handler) {
     Require.present("The handler", handler);
     return handle(subscribeByKey(subscription), job -> handler.handle(job.message().orElseThrow()));
+  }
+
+  /** As {@link #consumeByKey}, each message in a transaction of its own: so exactly once. */
+  public RuntimeBuilder consumeByKeyInTransaction(
+      Subscription subscription, TransactionalMessageHandler handler) {
+    Require.present("The handler", handler);
+    return handleInTransaction(
+        subscribeByKey(subscription), (job, tx) -> handler.handle(job.message().orElseThrow(), tx));
   }
 
   /** As {@link #consumeByKey}, each message in a framework's transaction: so exactly once. */

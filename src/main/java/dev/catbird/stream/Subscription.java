@@ -76,7 +76,10 @@ public final class Subscription {
     return with(o -> o.batchSize = Require.between(this + ": the batch size", size, 1, 10_000));
   }
 
-  /** The wait after a failure, which doubles: from 250 ms to 5 minutes by default. */
+  /**
+   * The wait after a failure, which doubles from {@code first} to {@code longest}, with jitter:
+   * from 250 ms to 5 minutes by default. Give the same twice for a fixed wait.
+   */
   public Subscription withBackoff(Duration first, Duration longest) {
     return with(
         o -> {
