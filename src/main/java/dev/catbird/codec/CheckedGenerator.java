@@ -1,12 +1,12 @@
 package dev.catbird.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 
-/** Refuses the two things that Jackson would write, and that could then not be stored or read. */
+/** Refuses what Jackson would write, and that could then not be stored or read. */
 final class CheckedGenerator extends JsonGeneratorDelegate {
   CheckedGenerator(JsonGenerator generator) {
     super(generator, false);
@@ -26,10 +26,27 @@ final class CheckedGenerator extends JsonGeneratorDelegate {
 
   @Override
   public void writeFieldName(String name) throws IOException {
-    if (name.chars().anyMatch(c -> Character.isSurrogate((char) c))
-        && !UTF_8.newEncoder().canEncode(name)) {
+    if (Json.hasHalfAPair(name)) {
       throw new IllegalArgumentException("A map's key holds half a surrogate pair.");
     }
     super.writeFieldName(name);
+  }
+
+  @Override
+  public void writeNumber(BigInteger number) throws IOException {
+    writeNumber(number.toString());
+  }
+
+  @Override
+  public void writeNumber(BigDecimal number) throws IOException {
+    writeNumber(number.toString());
+  }
+
+  @Override
+  public void writeNumber(String number) throws IOException {
+    if (number.length() > JacksonCodec.MOST_DIGITS) {
+      Json.of(number);
+    }
+    super.writeNumber(number);
   }
 }

@@ -21,14 +21,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 final class JacksonCodec implements JsonCodec {
+  static final int MOST_DIGITS = 100_000;
+
   // The payload limit bounds strings and names; what could be written must be readable.
   static final JsonFactory FACTORY =
       JsonFactory.builder()
+          .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxStringLength(Integer.MAX_VALUE)
                   .maxNameLength(Integer.MAX_VALUE)
-                  .maxNumberLength(100_000)
+                  .maxNumberLength(MOST_DIGITS)
                   .build())
           .build();
 

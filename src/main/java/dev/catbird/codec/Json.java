@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -35,18 +36,22 @@ public final class Json {
   /**
    * Wraps JSON text.
    *
-   * @throws IllegalArgumentException if it is not exactly one JSON value, or is nested more than
-   *     1,000 deep
+   * @throws IllegalArgumentException if it is not exactly one JSON value, is nested more than 1,000
+   *     deep, has a number of over 100,000 digits, or has a key with half a surrogate pair
    */
   public static Json of(String text) {
-    if (!UTF_8.newEncoder().canEncode(Require.present("The JSON text", text))) {
+    if (hasHalfAPair(Require.present("The JSON text", text))) {
       throw new IllegalArgumentException("The JSON text holds half a surrogate pair.");
     }
     try (JsonParser parser = JacksonCodec.FACTORY.createParser(text)) {
       if (parser.nextToken() == null) {
         throw new IllegalArgumentException("The JSON text is empty.");
       }
-      parser.skipChildren();
+      requireReadable(parser);
+      while (!parser.getParsingContext().inRoot()) {
+        parser.nextToken();
+        requireReadable(parser);
+      }
       if (parser.nextToken() != null) {
         throw malformed("holds more than one value", parser.currentTokenLocation());
       }
@@ -59,6 +64,28 @@ public final class Json {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Jackson's parser of bytes, which reads payloads, is stricter than its parser of text. */
+  private static void requireReadable(JsonParser parser) throws IOException {
+    if (parser.hasToken(JsonToken.FIELD_NAME) && hasHalfAPair(parser.currentName())) {
+      throw malformed("has a key with half a surrogate pair", parser.currentTokenLocation());
+    }
+    if (parser.currentToken().isNumeric()
+        && parser.getTextLength() > JacksonCodec.MOST_DIGITS
+        && parser.getText().chars().filter(Character::isDigit).count() > JacksonCodec.MOST_DIGITS) {
+      throw malformed("passes the limit on a number's digits", parser.currentTokenLocation());
+    }
+  }
+
+  static boolean hasHalfAPair(String text) {
+    // An encoder is slow, and few texts have any surrogate.
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return !UTF_8.newEncoder().canEncode(text);
+      }
+    }
+    return false;
   }
 
   private static IllegalArgumentException malformed(String how, JsonLocation at) {

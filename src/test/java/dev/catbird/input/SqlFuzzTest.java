@@ -1,14 +1,20 @@
 package dev.catbird.input;
 
 import static dev.catbird.support.OddInput.oneOf;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.catbird.codec.Json;
+import dev.catbird.codec.JsonCodec;
 import dev.catbird.job.Signal;
 import dev.catbird.stream.NewMessage;
 import dev.catbird.support.OddInput;
 import dev.catbird.support.PullFixture;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
@@ -56,6 +62,64 @@ class SqlFuzzTest extends PullFixture {
       }
       agree(() -> Json.of(json.toString()), "cb_publish('a', ?::json)", json.toString());
     }
+  }
+
+  @Test
+  void longNumbersAreJudgedAlike() {
+    catbird();
+    for (int digits : List.of(100_000, 100_001)) {
+      String rest = "7".repeat(digits - 3);
+      for (String form : List.of("-123%s", "1.23%s", "-1%s.2E+3", "\"\\\"123%s\"")) {
+        String before = oneOf(random, DECOYS) + " ".repeat(random.nextInt(50_000));
+        readableOrRefused("{\"1\":[%s,%s,1]}".formatted(before, form.formatted(rest)));
+      }
+      readableOrRefused("123" + rest);
+    }
+    readableOrRefused("[%1$s,%1$s]".formatted("7".repeat(60_000)));
+  }
+
+  @Test
+  void aNumberThatCouldNotBeReadIsNotWritten() {
+    BigInteger huge = BigInteger.TEN.pow(100_000);
+    for (Number number : List.of(huge, new BigDecimal(huge, 1))) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> catbird().publish("a", List.of(number)))
+          .withMessageContaining("limit");
+    }
+  }
+
+  @Test
+  void surrogatesAreJudgedAlike() {
+    catbird();
+    List<String> parts = List.of("\\ud83d", "\\uDC26", "\\\\", "\\\":", "ud83d", "\\ud7ff");
+    for (String first : parts) {
+      for (String second : parts) {
+        readableOrRefused("[{\"%s%s\" :1}]".formatted(first, second));
+        readableOrRefused("{\"a\":\"%s%s\",\"b\":1}".formatted(first, second));
+      }
+    }
+  }
+
+  @Test
+  void keysWithOneHashCanBeRead() {
+    catbird();
+    String json =
+        IntStream.range(1024, 2048)
+            .mapToObj(n -> Integer.toBinaryString(n).replace("0", "Ab").replace("1", "BA"))
+            .collect(joining("\":1,\"", "{\"", "\":1}"));
+
+    readableOrRefused(json);
+
+    assertThat(catbird().readAfter(0, 1).messages().get(0).payload(Json.class).text())
+        .isEqualTo(json);
+  }
+
+  private void readableOrRefused(String json) {
+    agree(() -> Json.of(json), "cb_publish('a', ?::json)", json);
+    // As Void it is parsed with no number converted, which at these lengths would be slow.
+    Throwable unread =
+        catchThrowable(() -> JsonCodec.standard().decode(json.getBytes(UTF_8), Void.class));
+    assertThat(unread == null).isEqualTo(catchThrowable(() -> Json.of(json)) == null);
   }
 
   private void agree(ThrowingCallable java, String call, String text) {

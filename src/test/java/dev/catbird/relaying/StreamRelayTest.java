@@ -64,7 +64,8 @@ class StreamRelayTest extends RelayFixture {
   @Test
   void aMessageThatCannotBeReadBecomesADeadLetter() {
     Relay relay = relay(route("sink", sink.publisher(true)));
-    db.execute("SELECT cb_publish('order.long', ?::json, 'a1')", "1".repeat(100_001));
+    db.execute("SELECT cb_publish('order.long', '1', 'a1')");
+    db.execute("UPDATE cb_messages SET payload = ?::json", "1".repeat(100_001));
     db.execute("SELECT cb_publish('order.fine', '2', 'a1')");
 
     relay.start();

@@ -26,6 +26,7 @@ public record JsonText(List<Piece> pieces, boolean cut, int length) {
   /** Values were checked when they became {@link Json}, so this sets no limits of its own. */
   public static final JsonFactory FACTORY =
       JsonFactory.builder()
+          .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxStringLength(Integer.MAX_VALUE)

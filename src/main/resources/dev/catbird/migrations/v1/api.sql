@@ -25,46 +25,78 @@ BEGIN
   RETURN ARRAY[key];
 END $fn$;
 
+-- JSON in which every quote begins or ends a string, and every backslash begins an escape.
+CREATE FUNCTION cb_plain_quotes(payload text) RETURNS text LANGUAGE sql IMMUTABLE
+AS $fn$ SELECT replace(replace(payload, E'\\\\', '_'), E'\\"', '_') $fn$;
+
 -- Few payloads have enough brackets to need the walk. Taking out the innermost pairs, which are
 -- most of them, takes out one level.
 CREATE FUNCTION cb_is_too_deep(payload text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $fn$
 DECLARE
-    brackets text;
+  brackets text;
 BEGIN
-    IF octet_length(payload) - octet_length(replace(replace(payload, '[', ''), '{', '')) <= 1000 THEN
-        RETURN false;
-    END IF;
-    brackets := replace(replace(payload, repeat(chr(92), 2), ''), chr(92) || '"', '');
-    brackets := regexp_replace(brackets, '(?:"[^"]*"|[^][{}"])+', '', 'g');
-    brackets := replace(translate(brackets, '{}', '[]'), '[]', '');
-    RETURN EXISTS (
-        SELECT FROM (
-            SELECT sum(CASE bracket WHEN '[' THEN 1 ELSE -1 END) OVER (ROWS UNBOUNDED PRECEDING) AS depth
-            FROM string_to_table(brackets, NULL) AS bracket) walk
-        WHERE depth >= 1000);
+  IF octet_length(payload) - octet_length(replace(replace(payload, '[', ''), '{', '')) <= 1000 THEN
+      RETURN false;
+  END IF;
+  brackets := regexp_replace(cb_plain_quotes(payload), '(?:"[^"]*"|[^][{}"])+', '', 'g');
+  brackets := replace(translate(brackets, '{}', '[]'), '[]', '');
+  RETURN EXISTS (
+      SELECT FROM (
+          SELECT sum(CASE bracket WHEN '[' THEN 1 ELSE -1 END) OVER (ROWS UNBOUNDED PRECEDING) AS depth
+          FROM string_to_table(brackets, NULL) AS bracket) walk
+      WHERE depth >= 1000);
 END $fn$;
+
+-- Such a number covers one of the samples, which few other payloads pass. Between two commas
+-- there is at most one number.
+CREATE FUNCTION cb_has_long_number(payload text, bytes bytea) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $fn$
+BEGIN
+  IF NOT EXISTS (
+      SELECT FROM generate_series(1, length(bytes), 50000) AS sample
+      WHERE encode(substr(bytes, sample, 64), 'escape') ~ '^[-+.eE0-9]{64}$') THEN
+    RETURN false;
+  END IF;
+  RETURN EXISTS (
+      SELECT FROM string_to_table(
+          regexp_replace(cb_plain_quotes(payload), '(?:"[^"]*"|[^0123456789,"])+', '', 'g'), ',') AS digits
+      WHERE octet_length(digits) > 100000);
+END $fn$;
+
+-- Whether an object's key has the escape of half a surrogate pair, which Java reads only in a value.
+CREATE FUNCTION cb_has_broken_key(payload text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $fn$
+  SELECT regexp_replace(cb_plain_quotes(payload), E'\\\\ud[89ab]..\\\\ud[c-f]..', '_', 'gi')
+      ~* E'\\\\ud[89a-f][^"]*"\\s*:'
+$fn$;
 
 CREATE FUNCTION cb_checked_payload(payload json) RETURNS bytea LANGUAGE plpgsql AS $fn$
 DECLARE
   ok boolean;
-  bytes bytea := convert_to(coalesce(payload::text, 'null'), 'UTF8');
+  source text := coalesce(payload::text, 'null');
+  bytes bytea := convert_to(source, 'UTF8');
 BEGIN
   ok := cb_require(length(bytes) <= 8388608, format(
       'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
       length(bytes)));
-    IF length(bytes) > 2000 THEN
-        ok := cb_require(NOT cb_is_too_deep(payload::text),
-            'The payload is nested more than 1,000 levels deep.');
-    END IF;
-    RETURN bytes;
+  IF length(bytes) > 2000 THEN
+    ok := cb_require(NOT cb_is_too_deep(source),
+                     'The payload is nested more than 1,000 levels deep.')
+        AND cb_require(length(bytes) <= 100000 OR NOT cb_has_long_number(source, bytes),
+                       'The payload has a number of more than 100,000 digits.');
+  END IF;
+  IF strpos(source, E'\\ud') + strpos(source, E'\\uD') > 0 THEN
+    ok := cb_require(NOT cb_has_broken_key(source),
+                     'The payload has a key with half a surrogate pair.');
+  END IF;
+  RETURN bytes;
 END $fn$;
 
 CREATE FUNCTION cb_checked_headers(headers json) RETURNS bytea LANGUAGE plpgsql AS $fn$
 BEGIN
   IF headers IS NOT NULL THEN
-        -- The text is stored as it stands, white space included.
-        PERFORM cb_require(octet_length(headers::text) <= 262144,
-            'The headers must be 16 KiB in all, and 256 KiB as JSON text.');
+    -- The text is stored as it stands, white space included.
+    PERFORM cb_require(octet_length(headers::text) <= 262144,
+        'The headers must be 16 KiB in all, and 256 KiB as JSON text.');
     PERFORM cb_require(json_typeof(headers) = 'object', 'The headers must be a JSON object.');
     PERFORM cb_require(
         coalesce(bool_and(json_typeof(value) = 'string' AND cb_is_name(key)), true)

@@ -11,7 +11,8 @@ DROP SEQUENCE IF EXISTS cb_open_part_number;
 
 DROP VIEW cb_queue_overview, cb_job_overview;
 DROP FUNCTION cb_signal, cb_publish, cb_enqueue, cb_sender, cb_checked_micros, cb_checked_headers,
-    cb_checked_payload, cb_is_too_deep, cb_checked_key, cb_is_name, cb_require;
+    cb_checked_payload, cb_is_too_deep, cb_has_long_number, cb_has_broken_key, cb_plain_quotes,
+    cb_checked_key, cb_is_name, cb_require;
 DROP PROCEDURE cb_survey;
 DROP FUNCTION cb_find_work, cb_live_state, cb_queue_names, cb_claimed, cb_priorities, cb_ended_types;
 
