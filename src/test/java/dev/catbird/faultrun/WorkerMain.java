@@ -46,6 +46,9 @@ public final class WorkerMain {
     pool.setMinimumIdle(2);
     pool.setConnectionTimeout(1000);
     pool.setInitializationFailTimeout(-1);
+    // Left to find the level out, HikariCP never connects again if its first connection breaks
+    // while it asks.
+    pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     journal = new Journal(directory, number);
     catbird = Catbird.create(pool);
   }
