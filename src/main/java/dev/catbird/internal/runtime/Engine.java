@@ -69,7 +69,9 @@ public final class Engine implements Wakeups.Subscriber {
     Duration beat = Heartbeat.interval(leaseholders);
     DataSource direct = plan.directDataSource();
     Database reserved =
-        (direct == null ? database : database.through(direct)).impatient(beat.multipliedBy(2));
+        (direct == null ? database : database.through(direct))
+            .impatient(beat.multipliedBy(2))
+            .withBareCommit();
     this.listener =
         new Listener(reserved, direct != null, installation.wakeups().sender(), this::hint);
     this.heartbeat = new Heartbeat(listener.connection(), leaseholders);
@@ -78,7 +80,8 @@ public final class Engine implements Wakeups.Subscriber {
     loops.add(supervisor.loop("takeover", new Takeover(upkeep, installation.wakeups(), beat)));
     loops.add(
         supervisor.loop(
-            "retention", new Retention(upkeep, plan.jobs().queues(), plan.streamRetention())));
+            "retention",
+            new Retention(upkeep.withBareCommit(), plan.jobs().queues(), plan.streamRetention())));
     loops.add(supervisor.loop("watchdog", this::patrol).keepingJvmAlive());
   }
 

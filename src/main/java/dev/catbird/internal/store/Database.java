@@ -26,8 +26,10 @@ public final class Database implements Sessions {
   static final String COMMIT = "COMMIT";
 
   // Transactions that notify commit one at a time, under a lock. That takes as long as the disk or
-  // the standby does, which a short limit meant for rows must not cut off.
-  private static final String PATIENT_COMMIT = "SET LOCAL lock_timeout = 0;\nCOMMIT";
+  // the standby does, which a limit meant for rows must not cut off.
+  static final String WAIT_FOR_TURN = "SET LOCAL lock_timeout = 0";
+
+  private static final String PATIENT_COMMIT = WAIT_FOR_TURN + ";\n" + COMMIT;
 
   private static final Duration LOCK_WAIT = Duration.ofMillis(250);
 
@@ -37,6 +39,7 @@ public final class Database implements Sessions {
   private final DataSource dataSource;
   private final SchemaVersion version;
   private final int timeoutMillis;
+  private final String begin;
   private final String commit;
   private final Frame alone;
   private final Frame opening;
@@ -54,6 +57,7 @@ public final class Database implements Sessions {
     this.dataSource = dataSource;
     this.version = version;
     this.timeoutMillis = timeoutMillis;
+    this.begin = begin;
     this.commit = commit;
     this.alone = new Frame(begin + ";\n", 2, ";\n" + commit);
     this.opening = new Frame(begin + ";\n", 2, "");
@@ -68,10 +72,17 @@ public final class Database implements Sessions {
   }
 
   public Database impatient(Duration timeout, Duration lockWait) {
-    int millis = (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
+    int millis = Loan.timeoutMillis(timeout);
     String limits = LIMITS.formatted(lockWait.toMillis(), millis, 2 * millis);
-    String ending = lockWait.compareTo(LOCK_WAIT) < 0 ? PATIENT_COMMIT : COMMIT;
-    return new Database(dataSource, version, millis, BEGIN + limits, ending);
+    return new Database(dataSource, version, millis, BEGIN + limits, PATIENT_COMMIT);
+  }
+
+  /**
+   * Saves a statement in each transaction, for claims and for what an idle runtime repeats. Work
+   * that may notify must then end with {@link #WAIT_FOR_TURN}.
+   */
+  public Database withBareCommit() {
+    return new Database(dataSource, version, timeoutMillis, begin, COMMIT);
   }
 
   /** The same installation, reached another way. */

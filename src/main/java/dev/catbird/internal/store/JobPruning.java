@@ -150,8 +150,10 @@ public final class JobPruning {
       return new Removed(old, 0);
     }
     long[] ids = old.stream().mapToLong(Old::id).distinct().toArray();
-    return new Removed(
-        old,
-        kind == Kind.JOBS ? JobRemoval.jobs(session, ids) : JobRemoval.workflows(session, ids));
+    int jobs =
+        kind == Kind.JOBS ? JobRemoval.jobs(session, ids) : JobRemoval.workflows(session, ids);
+    // Removing a job that held a key notifies.
+    session.execute(Database.WAIT_FOR_TURN);
+    return new Removed(old, jobs);
   }
 }

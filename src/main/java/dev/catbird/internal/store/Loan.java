@@ -3,6 +3,7 @@ package dev.catbird.internal.store;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.function.Function;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
@@ -16,7 +17,7 @@ final class Loan implements AutoCloseable {
 
   private final Connection connection;
   private final boolean poolAutoCommit;
-  private final int poolTimeout;
+  private int poolTimeout;
 
   private Loan(Connection connection, boolean autoCommit, int timeoutMillis) throws SQLException {
     this.connection = connection;
@@ -39,6 +40,10 @@ final class Loan implements AutoCloseable {
     }
   }
 
+  static int timeoutMillis(Duration timeout) {
+    return (int) Math.min(timeout.toMillis(), Duration.ofHours(1).toMillis());
+  }
+
   static boolean inTransaction(Connection connection) throws SQLException {
     return connection.unwrap(BaseConnection.class).getTransactionState() != TransactionState.IDLE;
   }
@@ -54,6 +59,22 @@ final class Loan implements AutoCloseable {
 
   Connection connection() {
     return connection;
+  }
+
+  /** From now on waits no longer for a reply, unless the connection's limit is shorter already. */
+  void limitWaits(Duration timeout) {
+    try {
+      int present = connection.getNetworkTimeout();
+      int wanted = timeoutMillis(timeout);
+      if (present == 0 || present > wanted) {
+        if (poolTimeout == UNCHANGED) {
+          poolTimeout = present;
+        }
+        connection.setNetworkTimeout(Runnable::run, wanted);
+      }
+    } catch (SQLException e) {
+      LOG.debug("A connection is broken, and its next statement will say so", e);
+    }
   }
 
   /** Runs work, and rolls back whatever it leaves open if it throws. */

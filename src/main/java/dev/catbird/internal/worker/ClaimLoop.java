@@ -68,7 +68,8 @@ final class ClaimLoop {
     this.shared = shared;
     this.commits = new ClaimCommits(worker, shared.supervisor());
     // Half, so that the jobs of a claim whose reply was lost run within the claim duration.
-    this.database = shared.installation().database().impatient(claimDuration.dividedBy(2));
+    this.database =
+        shared.installation().database().impatient(claimDuration.dividedBy(2)).withBareCommit();
 
     this.loop = shared.supervisor().loop("claims of " + queue, this::step);
   }
