@@ -7,6 +7,7 @@ import dev.catbird.RuntimeBuilder;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
 import dev.catbird.stream.Subscription;
+import dev.catbird.support.Sql;
 import dev.catbird.support.TcpProxy;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.Wait;
@@ -58,6 +59,37 @@ class NetworkOutageTest {
     sender.publish("after", 2);
 
     Wait.untilAsserted(() -> assertThat(topics).containsExactlyInAnyOrder("before", "after"));
+  }
+
+  @Test
+  void handlerGivesUpItsSlotWhenTheReplyToItsCommitNeverComes() {
+    Catbird sender = db.catbird();
+    JobType<Void> type =
+        Leases.QUEUE.withConcurrency(1).withClaimDuration(Duration.ofSeconds(1)).jobType("alone");
+    TcpProxy proxy = db.closeLater(new TcpProxy());
+    Future<Void> lost = proxy.failOn("INTO effects", TcpProxy.Fault.SILENCE_INSTEAD_OF_REPLY);
+    db.execute("CREATE TABLE effects (job bigint)");
+    String write = "INSERT INTO effects VALUES (?)";
+    String schema = db.query(String.class, "SELECT current_schema()::text").get(0);
+    db.start(
+        db.newCatbird(db.newPool(config -> config.setJdbcUrl(proxy.jdbcUrl())))
+            .runtime()
+            .handleInTransaction(
+                type,
+                (job, tx) -> {
+                  Sql.execute(tx, "SELECT set_config('search_path', quote_ident(?), true)", schema);
+                  Sql.execute(tx, write, job.id());
+                  assertThat(tx.getNetworkTimeout()).as("the handler's own limit").isZero();
+                }));
+    long first = sender.enqueue(type.job()).id();
+    Wait.until(lost::isDone);
+
+    long second = sender.enqueue(type.job()).id();
+
+    Jobs.awaitCompleted(sender, second);
+    Jobs.awaitCompleted(sender, first);
+    assertThat(db.query(Long.class, "SELECT job FROM effects"))
+        .containsExactlyInAnyOrder(first, second);
   }
 
   @Test

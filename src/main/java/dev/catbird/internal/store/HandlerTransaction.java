@@ -3,6 +3,7 @@ package dev.catbird.internal.store;
 import dev.catbird.internal.store.Session.Frame;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -17,12 +18,18 @@ public final class HandlerTransaction implements AutoCloseable {
 
   private final Loan loan;
   private final Database database;
+  private final Duration patience;
   private final Lock ending = new ReentrantLock();
   private boolean closed;
 
-  public HandlerTransaction(Database database) {
+  /**
+   * @param patience how long to wait for the reply to the commit or rollback. A server that is only
+   *     slow still carries it out.
+   */
+  public HandlerTransaction(Database database, Duration patience) {
     this.loan = database.borrow(false);
     this.database = database;
+    this.patience = patience;
   }
 
   /** The connection as the handler gets it. */
@@ -44,6 +51,7 @@ public final class HandlerTransaction implements AutoCloseable {
 
   /** Runs one statement and, unless it fails, commits in the same round trip. */
   public void commitWith(Consumer<Session> statement) {
+    loan.limitWaits(patience);
     statement.accept(new Session(loan.connection(), database.schema(), THEN_COMMIT));
   }
 
@@ -82,6 +90,7 @@ public final class HandlerTransaction implements AutoCloseable {
     try {
       if (!closed) {
         closed = true;
+        loan.limitWaits(patience);
         loan.rollBack();
         loan.close();
       }

@@ -95,7 +95,9 @@ public sealed interface Delivery {
   record Transactional(TransactionalMessagesHandler handler) implements Delivery {
     @Override
     public void deliver(Batch batch) throws Exception {
-      try (HandlerTransaction tx = new HandlerTransaction(batch.installation().database())) {
+      Duration patience = batch.subscription().claimDuration();
+      try (HandlerTransaction tx =
+          new HandlerTransaction(batch.installation().database(), patience)) {
         batch.onAbandon(tx::abort);
         handler.handle(batch.messages(), tx.connection());
         tx.commitWith(batch::acknowledge);

@@ -31,7 +31,7 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
 
   private HandlerTransaction begin(Attempt<T> attempt) {
     try {
-      return new HandlerTransaction(database);
+      return new HandlerTransaction(database, attempt.worker().queue().claimDuration());
     } catch (DatabaseException e) {
       // An exhausted pool is not the job's fault, and uses none of its attempts.
       attempt.stop(Outcome.of(attempt, Kind.RELEASE));
