@@ -6,6 +6,7 @@ import dev.catbird.job.BatchHandler;
 import dev.catbird.job.Job;
 import dev.catbird.job.TransactionRunner;
 import dev.catbird.job.TransactionalBatchHandler;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,9 +18,10 @@ public record BatchInTransaction<T>(Database database, TransactionalBatchHandler
   @Override
   public void handle(List<Job<T>> jobs) throws Exception {
     AtomicReference<HandlerTransaction> begun = new AtomicReference<>();
+    Duration patience = ((Attempt<T>) jobs.get(0)).worker().queue().claimDuration();
     TransactionRunner runner =
         work -> {
-          try (HandlerTransaction tx = new HandlerTransaction(database)) {
+          try (HandlerTransaction tx = new HandlerTransaction(database, patience)) {
             begun.set(tx);
             work.run(tx.connection());
             tx.commit();
