@@ -8,7 +8,7 @@ import dev.catbird.internal.client.Payloads;
 import dev.catbird.internal.runtime.Internals;
 import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.ClaimedJob;
-import dev.catbird.internal.store.Envelope;
+import dev.catbird.internal.store.ClaimedMessage;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Place;
@@ -279,11 +279,12 @@ public final class TestJob<T> {
             workflowId,
             null,
             job.timeToLive().or(type::timeToLive).map(dueAt::plus).orElse(null),
-            Retries.of(job),
-            body,
+            message == null ? 0 : id,
+            id,
             message == null
-                ? null
-                : new Envelope(id, id, message.topic(), message.key().orElse(null), dueAt, size));
+                ? new ClaimedMessage(body, Retries.of(job), null, null, null)
+                : new ClaimedMessage(
+                    body, Retries.of(job), message.topic(), message.key().orElse(null), dueAt));
     return new MadeUpJob<>(
         claim,
         type,

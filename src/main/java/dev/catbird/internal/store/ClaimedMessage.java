@@ -17,12 +17,14 @@ public record ClaimedMessage(
     @Nullable String topic,
     @Nullable String key,
     @Nullable Instant createdAt) {
-  static final Body NO_BODY = new Body("null".getBytes(UTF_8), null);
+  static final ClaimedMessage MISSING = of(new Body("null".getBytes(UTF_8), null));
 
-  private static final ClaimedMessage MISSING =
-      new ClaimedMessage(NO_BODY, Retries.NONE, null, null, null);
   private static final String FETCH_PLAIN = select("?::bigint[]", false);
   private static final String FETCH_PARTITIONED = select("?::bigint[]", true);
+
+  static ClaimedMessage of(Body body) {
+    return new ClaimedMessage(body, Retries.NONE, null, null, null);
+  }
 
   /** The jobs of a bare claim, with their messages. */
   public static List<ClaimedJob> fetch(Session session, List<ClaimedJob> jobs) {
@@ -30,8 +32,10 @@ public record ClaimedMessage(
     session.list(
         session.schema().isPartitioned() ? FETCH_PARTITIONED : FETCH_PLAIN,
         row -> messages.put(row.getLong(1), read(row, 1)) == null,
-        Columns.longs(jobs, ClaimedMessage::idOf));
-    return jobs.stream().map(job -> messages.getOrDefault(idOf(job), MISSING).fill(job)).toList();
+        Columns.longs(jobs, ClaimedJob::messageId));
+    return jobs.stream()
+        .map(job -> job.with(messages.getOrDefault(job.messageId(), MISSING)))
+        .toList();
   }
 
   static String select(String ids, boolean partitioned) {
@@ -53,32 +57,5 @@ public record ClaimedMessage(
             row.getString(first + 4),
             row.getString(first + 5),
             Columns.readTimeOrNull(row, first + 6));
-  }
-
-  ClaimedJob fill(ClaimedJob job) {
-    Envelope shared = job.shared();
-    if (shared != null && topic != null && createdAt != null) {
-      shared = new Envelope(shared.position(), shared.id(), topic, key, createdAt, shared.size());
-    }
-    return new ClaimedJob(
-        job.place(),
-        job.token(),
-        job.type(),
-        job.attempts(),
-        job.lostClaims(),
-        job.mayHaveRun(),
-        job.size(),
-        job.keyKind(),
-        job.workflowId(),
-        job.unwanted(),
-        job.expiresAt(),
-        retries,
-        body,
-        shared);
-  }
-
-  private static long idOf(ClaimedJob job) {
-    Envelope shared = job.shared();
-    return shared == null ? job.id() : shared.id();
   }
 }

@@ -3,7 +3,6 @@ package dev.catbird.internal.store;
 import dev.catbird.job.JobState;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -67,8 +66,7 @@ public final class Claims {
                                 BETWEEN (SELECT first FROM next) AND (SELECT last FROM next))
                   THEN 'CANCELLED'
                   WHEN c.expires_at <= cb_now() AND NOT c.may_have_run THEN 'EXPIRED' END,
-             c.workflow_id, c.expires_at, c.position,
-             CASE WHEN c.position IS NOT NULL THEN c.message_id END
+             c.workflow_id, c.expires_at, c.position, c.message_id
       """;
 
   private static final String WITHOUT_MESSAGES = CLAIM + "FROM claimed c";
@@ -130,7 +128,7 @@ public final class Claims {
     return claim(
         session,
         sql,
-        row -> ClaimedMessage.read(row, 15).fill(read(row, token)),
+        row -> read(row, token, ClaimedMessage.read(row, 15)),
         claimant,
         token,
         lanes,
@@ -143,7 +141,13 @@ public final class Claims {
   public static List<ClaimedJob> claimBare(
       Session session, Claimant claimant, long token, List<Place> lanes, Allowance limits) {
     return claim(
-        session, WITHOUT_MESSAGES, row -> read(row, token), claimant, token, lanes, limits);
+        session,
+        WITHOUT_MESSAGES,
+        row -> read(row, token, ClaimedMessage.MISSING),
+        claimant,
+        token,
+        lanes,
+        limits);
   }
 
   private static List<ClaimedJob> claim(
@@ -195,9 +199,9 @@ public final class Claims {
                 0,
                 null,
                 null,
-                Retries.NONE,
-                body,
-                null),
+                0,
+                row.getLong(2),
+                ClaimedMessage.of(body)),
         token,
         claimant.workerId(),
         claimant.epoch(),
@@ -210,7 +214,8 @@ public final class Claims {
         job.scope());
   }
 
-  private static ClaimedJob read(ResultSet row, long token) throws SQLException {
+  private static ClaimedJob read(ResultSet row, long token, ClaimedMessage message)
+      throws SQLException {
     return new ClaimedJob(
         new Place(row.getInt(1), Micros.of(Columns.readTime(row, 2)), row.getLong(3)),
         token,
@@ -223,11 +228,8 @@ public final class Claims {
         row.getLong(11),
         row.getString(10) == null ? null : JobState.valueOf(row.getString(10)),
         Columns.readTimeOrNull(row, 12),
-        Retries.NONE,
-        ClaimedMessage.NO_BODY,
-        row.getLong(13) == 0
-            ? null
-            : new Envelope(
-                row.getLong(13), row.getLong(14), "", null, Instant.EPOCH, row.getInt(8)));
+        row.getLong(13),
+        row.getLong(14),
+        message);
   }
 }

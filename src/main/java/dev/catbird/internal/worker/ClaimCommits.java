@@ -27,13 +27,12 @@ final class ClaimCommits {
     worker.accept(jobs, lease);
   }
 
-  void finishSoon(
-      Supplier<List<ClaimedJob>> finish, List<ClaimedJob> bare, Lease lease, long token) {
+  void finishSoon(Supplier<List<ClaimedJob>> finish, Lease lease) {
     turn.acquireUninterruptibly();
     Runnable work =
         () -> {
           try {
-            worker.accept(finish(finish, bare, lease, token), lease);
+            worker.accept(finish(finish), lease);
           } finally {
             turn.release();
           }
@@ -45,13 +44,10 @@ final class ClaimCommits {
     }
   }
 
-  private List<ClaimedJob> finish(
-      Supplier<List<ClaimedJob>> finish, List<ClaimedJob> bare, Lease lease, long token) {
+  private List<ClaimedJob> finish(Supplier<List<ClaimedJob>> finish) {
     try {
       return finish.get();
     } catch (RuntimeException | Error e) {
-      worker.claims().doubt(lease, token);
-      bare.forEach(worker.capacity()::settled);
       supervisor.report("claims of " + worker.queue().name(), e);
       return List.of();
     }

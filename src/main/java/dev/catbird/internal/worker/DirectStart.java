@@ -43,7 +43,7 @@ final class DirectStart {
       worker.capacity().dropHold();
       return null;
     }
-    Claimant claimant = worker.claims().claimant(lease, worker.typeNames());
+    Claimant claimant = worker.claimant(lease, worker.typeNames());
     Write write = new Write(lease, Claims.newToken(), System.nanoTime());
     underWay.set(write);
     try {
@@ -77,7 +77,7 @@ final class DirectStart {
 
   private void giveUp(Write write) {
     if (underWay.compareAndSet(write, null)) {
-      worker.claims().doubt(write.lease(), write.token());
+      worker.doubts().add(write.lease(), write.token());
       worker.capacity().dropHold();
     }
   }

@@ -134,7 +134,8 @@ abstract class JobView<T> implements Job<T> {
 
   @Override
   public Optional<Message> message() {
-    return Optional.ofNullable(claim.shared())
+    return claim
+        .shared()
         .map(envelope -> new StoredMessage(envelope, claim.body(), installation.payloads()));
   }
 

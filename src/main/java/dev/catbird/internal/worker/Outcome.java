@@ -97,7 +97,7 @@ record Outcome(
     }
     Throwable error = redirect == null ? thrown : Objects.requireNonNull(redirect.getCause());
     if (error instanceof PermanentFailureException
-        || job.attempt() >= job.claim.retries().maxAttempts(job.type())) {
+        || job.attempt() >= job.claim.message().retries().maxAttempts(job.type())) {
       return failed(job, Kind.FAIL, error, Duration.ZERO, null);
     }
     Instant time = redirect == null ? null : redirect.time();
@@ -119,7 +119,7 @@ record Outcome(
 
   private static Duration backoff(JobView<?> job, Consumer<Throwable> onError) {
     try {
-      Backoff backoff = job.claim.retries().backoff().orElse(job.type().backoff());
+      Backoff backoff = job.claim.message().retries().backoff().orElse(job.type().backoff());
       return Require.notNegative(
           job.type() + ": the backoff's delay", backoff.delayAfter(job.attempt()));
     } catch (RuntimeException | Error e) {

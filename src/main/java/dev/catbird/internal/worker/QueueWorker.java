@@ -4,6 +4,7 @@ import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.lease.Leaseholder;
 import dev.catbird.internal.loop.Supervisor;
 import dev.catbird.internal.store.ClaimedJob;
+import dev.catbird.internal.store.Claims.Claimant;
 import dev.catbird.internal.store.Heartbeats;
 import dev.catbird.internal.store.Settlement.Kind;
 import dev.catbird.job.Progress;
@@ -28,6 +29,7 @@ final class QueueWorker implements Leaseholder {
   private final Shared shared;
   private final Map<String, Registration<?>> registrations = new HashMap<>();
   private final ClaimLoop claims;
+  private final Doubts doubts;
   private final DirectStart direct;
   private final Gate gate;
   private final Capacity capacity;
@@ -54,6 +56,7 @@ final class QueueWorker implements Leaseholder {
     this.jobsPerTask =
         registrations.values().stream().mapToInt(Registration::batchSize).min().orElse(1);
     this.claims = new ClaimLoop(this, shared, queue.claimDuration(), queue.name());
+    this.doubts = new Doubts(this, shared);
     this.direct = new DirectStart(this, shared.installation().database());
     this.gate = new Gate(queue.name(), shared);
     this.capacity = new Capacity(shared.freeBytes(), claims.loop()::wake);
@@ -82,6 +85,14 @@ final class QueueWorker implements Leaseholder {
 
   ClaimLoop claims() {
     return claims;
+  }
+
+  Claimant claimant(Lease under, Set<String> types) {
+    return new Claimant(under.workerId(), under.epoch(), queue.name(), types);
+  }
+
+  Doubts doubts() {
+    return doubts;
   }
 
   DirectStart direct() {
