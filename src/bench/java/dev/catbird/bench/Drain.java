@@ -14,8 +14,6 @@ final class Drain implements Measure {
   private static final double TARGET = 3;
   private static final double TARGET_JAVA = 10;
 
-  private record Results(Map<String, Series> rates, List<String> notes) {}
-
   @Override
   public String id() {
     return "drain";
@@ -24,46 +22,34 @@ final class Drain implements Measure {
   @Override
   public List<Row> run(Arena arena) throws Exception {
     String title = "drain %d jobs".formatted(JOBS);
-    Results results = race(arena, arena.contenders(), JOBS);
-    Map<String, Series> inJava = new LinkedHashMap<>(results.rates());
+    Race race = Race.run(arena, arena.contenders(), Unit.PER_SECOND, JOBS, Drain::rate);
+    Map<String, Series> inJava = new LinkedHashMap<>(race.results());
     inJava
         .keySet()
         .retainAll(
             List.of(Row.CATBIRD, DbScheduler.CONTENDER.name(), JobRunrJobs.CONTENDER.name()));
     return List.of(
-        Row.comparing(title, Unit.PER_SECOND, results.rates(), TARGET, results.notes()),
+        Row.comparing(title, Unit.PER_SECOND, race.results(), TARGET, notes(race, JOBS)),
         Row.comparing(title + ", Java peers", Unit.PER_SECOND, inJava, TARGET_JAVA, List.of()));
   }
 
   static Row compare(Arena arena, String title, List<Contender> contenders, int jobs, double target)
       throws Exception {
-    Results results = race(arena, contenders, jobs);
-    return Row.comparing(title, Unit.PER_SECOND, results.rates(), target, results.notes());
+    Race race = Race.run(arena, contenders, Unit.PER_SECOND, jobs, Drain::rate);
+    return Row.comparing(title, Unit.PER_SECOND, race.results(), target, notes(race, jobs));
   }
 
-  /**
-   * Each contender drains the backlog with the settings that served it best on half as many jobs.
-   */
-  private static Results race(Arena arena, List<Contender> contenders, int jobs) throws Exception {
-    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+  private static List<String> notes(Race race, int jobs) {
     List<String> notes = new ArrayList<>();
-    for (Contender contender : contenders) {
-      Map<String, Integer> best =
-          Rounds.calibrate(
-              contender.name(),
-              Unit.PER_SECOND,
-              contender.drainSettings(),
-              settings -> rate(arena, contender, settings, jobs / 2));
-      trials.put(contender.name(), () -> new double[] {rate(arena, contender, best, jobs)});
+    race.settings().forEach((contender, best) -> {
       if (!best.isEmpty()) {
         notes.add(Row.note(contender, best));
       }
       if (contender.maxJobs().toDrain() < jobs) {
-        notes.add(
-            "%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
+        notes.add("%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
       }
-    }
-    return new Results(arena.rounds().run(Unit.PER_SECOND, trials), notes);
+    });
+    return notes;
   }
 
   /** Catbird's drain, as a trial for another measure. */

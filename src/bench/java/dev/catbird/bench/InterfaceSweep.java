@@ -10,6 +10,8 @@ import dev.catbird.wire.Grant;
 import dev.catbird.wire.Renderer;
 import dev.catbird.wire.Wire;
 import java.io.BufferedReader;
+import java.io.FilterInputStream;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.net.URI;
 import java.net.URLConnection;
@@ -57,9 +59,10 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
     try (HikariDataSource pool = schema.address().openPool(4);
         Catbird catbird = CatbirdLibrary.migrated(pool, schema.name())) {
       publish(catbird);
-      // The first read also gives the positions.
+      // Each is timed on its second pass. The first read also gives the positions.
       read(catbird);
       double read = read(catbird);
+      wire(catbird);
       gaps.add("catching up on wire, " + load, wire(catbird), "readAfter", read);
       commands(new CommandLine(schema), read);
     }
@@ -105,7 +108,7 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
       connection.setReadTimeout(Tally.STALL_SECONDS * 1000);
       try (BufferedReader events =
           new BufferedReader(
-              new InputStreamReader(connection.getInputStream(), StandardCharsets.UTF_8))) {
+              new InputStreamReader(withoutReadAhead(connection.getInputStream()), StandardCharsets.UTF_8))) {
         int number = 0;
         while (number < load.count()) {
           String line = Objects.requireNonNull(events.readLine(), "The stream ended early.");
@@ -116,6 +119,16 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
         return Run.perSecond(load.count(), start, System.nanoTime());
       }
     }
+  }
+
+  /** Asked what is available, the JDK's client copies all that waits, at more than the server's cost. */
+  private static InputStream withoutReadAhead(InputStream body) {
+    return new FilterInputStream(body) {
+      @Override
+      public int available() {
+        return 0;
+      }
+    };
   }
 
   private void commands(CommandLine catbird, double read) throws Exception {

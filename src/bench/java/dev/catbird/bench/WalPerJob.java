@@ -19,24 +19,15 @@ final class WalPerJob implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
+    List<Contender> contenders = arena.present(List.of(CatbirdJobs.CONTENDER, GraphileWorker.CONTENDER));
+    Race race = Race.run(arena, contenders, Unit.BYTES, JOBS, WalPerJob::bytes);
     List<String> notes = new ArrayList<>(List.of("without later vacuuming or retention"));
-    for (Contender contender :
-        arena.present(List.of(CatbirdJobs.CONTENDER, GraphileWorker.CONTENDER))) {
-      Map<String, Integer> best =
-          Rounds.calibrate(
-              contender.name(),
-              Unit.BYTES,
-              contender.drainSettings(),
-              settings -> bytes(arena, contender, settings, JOBS / 2));
-      trials.put(contender.name(), () -> new double[] {bytes(arena, contender, best, JOBS)});
-      notes.add(
-          "%s makes %s in all, once jobs are removed and vacuumed"
-              .formatted(
-                  Row.note(contender, best), Unit.BYTES.format(inAll(arena, contender, best))));
+    for (Contender contender : contenders) {
+      Map<String, Integer> best = race.settings().get(contender);
+      notes.add("%s makes %s in all, once jobs are removed and vacuumed"
+              .formatted(Row.note(contender, best), Unit.BYTES.format(inAll(arena, contender, best))));
     }
-    Map<String, Series> results = arena.rounds().run(Unit.BYTES, trials);
-    return List.of(Row.comparing("WAL per job", Unit.BYTES, results, TARGET, notes));
+    return List.of(Row.comparing("WAL per job", Unit.BYTES, race.results(), TARGET, notes));
   }
 
   /** Catbird keeps its results, and so pays later for what the peer does on completion. */

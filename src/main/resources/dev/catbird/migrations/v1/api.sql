@@ -36,7 +36,7 @@ DECLARE
   brackets text;
 BEGIN
   IF octet_length(payload) - octet_length(replace(replace(payload, '[', ''), '{', '')) <= 1000 THEN
-      RETURN false;
+    RETURN false;
   END IF;
   brackets := regexp_replace(cb_plain_quotes(payload), '(?:"[^"]*"|[^][{}"])+', '', 'g');
   brackets := replace(translate(brackets, '{}', '[]'), '[]', '');
@@ -75,10 +75,10 @@ DECLARE
   source text := coalesce(payload::text, 'null');
   bytes bytea := convert_to(source, 'UTF8');
 BEGIN
-  ok := cb_require(length(bytes) <= 8388608, format(
-      'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
-      length(bytes)));
   IF length(bytes) > 2000 THEN
+    ok := cb_require(length(bytes) <= 8388608, format(
+        'The payload is %s bytes and the limit is 8 MiB. Store it elsewhere and pass a reference.',
+        length(bytes)));
     ok := cb_require(NOT cb_is_too_deep(source),
                      'The payload is nested more than 1,000 levels deep.')
         AND cb_require(length(bytes) <= 100000 OR NOT cb_has_long_number(source, bytes),
@@ -147,7 +147,7 @@ DECLARE
   key text;
 BEGIN
   SELECT * INTO declared FROM cb_job_types t WHERE t.name = type;
-  ok := cb_require(FOUND, format(
+  ok := FOUND OR cb_require(false, format(
       'No job type %L has been declared. Start a runtime that handles it, or call catbird.declare.',
       left(type, 255)));
   sender := cb_sender(concat_ws(' ', declared.queue, priority, delay, due_at));
