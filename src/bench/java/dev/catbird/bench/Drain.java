@@ -41,14 +41,18 @@ final class Drain implements Measure {
 
   private static List<String> notes(Race race, int jobs) {
     List<String> notes = new ArrayList<>();
-    race.settings().forEach((contender, best) -> {
-      if (!best.isEmpty()) {
-        notes.add(Row.note(contender, best));
-      }
-      if (contender.maxJobs().toDrain() < jobs) {
-        notes.add("%s with only %d jobs".formatted(contender.name(), contender.maxJobs().toDrain()));
-      }
-    });
+    race.settings()
+        .forEach(
+            (contender, best) -> {
+              if (!best.isEmpty()) {
+                notes.add(Row.note(contender, best));
+              }
+              if (contender.maxJobs().toDrain() < jobs) {
+                notes.add(
+                    "%s with only %d jobs"
+                        .formatted(contender.name(), contender.maxJobs().toDrain()));
+              }
+            });
     return notes;
   }
 

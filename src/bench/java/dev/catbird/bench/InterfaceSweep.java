@@ -108,7 +108,8 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
       connection.setReadTimeout(Tally.STALL_SECONDS * 1000);
       try (BufferedReader events =
           new BufferedReader(
-              new InputStreamReader(withoutReadAhead(connection.getInputStream()), StandardCharsets.UTF_8))) {
+              new InputStreamReader(
+                  withoutReadAhead(connection.getInputStream()), StandardCharsets.UTF_8))) {
         int number = 0;
         while (number < load.count()) {
           String line = Objects.requireNonNull(events.readLine(), "The stream ended early.");
@@ -121,7 +122,10 @@ record InterfaceSweep(Arena arena, Gaps gaps, Load load) {
     }
   }
 
-  /** Asked what is available, the JDK's client copies all that waits, at more than the server's cost. */
+  /**
+   * Asked what is available, the JDK's client copies all that waits, at more than the server's
+   * cost.
+   */
   private static InputStream withoutReadAhead(InputStream body) {
     return new FilterInputStream(body) {
       @Override

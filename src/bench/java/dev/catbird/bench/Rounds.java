@@ -1,5 +1,7 @@
 package dev.catbird.bench;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,17 +13,19 @@ import java.util.concurrent.Callable;
 
 /** Repeats trials in turn, so that a slow spell of the machine falls on all of them alike. */
 record Rounds(int count) {
+  /** After one run a compiler is still at work, and takes a core from the contender. */
+  private static final long WARM_UP = MILLISECONDS.toNanos(Options.scaled(10_000));
+
   /** One run of a trial, with the setting in question. */
   interface Calibration<S> {
     double run(S setting) throws Exception;
   }
 
-  /** As {@link #run}, after a round that is not counted. */
+  /** As {@link #run}, after warming up each trial. */
   Map<String, Series> warmUpAndRun(Unit unit, Map<String, Callable<double[]>> trials)
       throws Exception {
     for (Map.Entry<String, Callable<double[]>> trial : trials.entrySet()) {
-      double result = Series.median(trial.getValue().call());
-      Progress.log("warm-up, %s: %s", trial.getKey(), unit.format(result));
+      warmUp(trial.getKey(), unit, () -> Series.median(trial.getValue().call()));
     }
     return run(unit, trials);
   }
@@ -42,14 +46,18 @@ record Rounds(int count) {
     return results;
   }
 
-  /**
-   * Warms up with the first setting, and then finds the best by trying each once. A lone setting is
-   * tried too, since one run leaves the compiler still at work.
-   */
+  /** Warms up with the first setting, and then finds the best by trying each once. */
   static <S> S calibrate(String name, Unit unit, List<S> settings, Calibration<S> calibration)
       throws Exception {
-    Progress.log("warm-up, %s: %s", name, unit.format(calibration.run(settings.get(0))));
-    return best(name, unit, settings, calibration);
+    warmUp(name, unit, () -> calibration.run(settings.get(0)));
+    return settings.size() == 1 ? settings.get(0) : best(name, unit, settings, calibration);
+  }
+
+  private static void warmUp(String name, Unit unit, Callable<Double> trial) throws Exception {
+    long start = System.nanoTime();
+    do {
+      Progress.log("warm-up, %s: %s", name, unit.format(trial.call()));
+    } while (System.nanoTime() - start < WARM_UP);
   }
 
   /** The same for a contender that is warm already. */

@@ -1,10 +1,8 @@
 package dev.catbird.bench;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 
 /** How much write-ahead log a job makes, from its enqueue in bulk until it is settled. */
 final class WalPerJob implements Measure {
@@ -19,13 +17,16 @@ final class WalPerJob implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    List<Contender> contenders = arena.present(List.of(CatbirdJobs.CONTENDER, GraphileWorker.CONTENDER));
+    List<Contender> contenders =
+        arena.present(List.of(CatbirdJobs.CONTENDER, GraphileWorker.CONTENDER));
     Race race = Race.run(arena, contenders, Unit.BYTES, JOBS, WalPerJob::bytes);
     List<String> notes = new ArrayList<>(List.of("without later vacuuming or retention"));
     for (Contender contender : contenders) {
       Map<String, Integer> best = race.settings().get(contender);
-      notes.add("%s makes %s in all, once jobs are removed and vacuumed"
-              .formatted(Row.note(contender, best), Unit.BYTES.format(inAll(arena, contender, best))));
+      notes.add(
+          "%s makes %s in all, once jobs are removed and vacuumed"
+              .formatted(
+                  Row.note(contender, best), Unit.BYTES.format(inAll(arena, contender, best))));
     }
     return List.of(Row.comparing("WAL per job", Unit.BYTES, race.results(), TARGET, notes));
   }

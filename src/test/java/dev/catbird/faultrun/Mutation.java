@@ -17,7 +17,7 @@ enum Mutation {
           "true"),
       new Edit("cb_end_jobs", "IF must_hold AND", "IF false AND"),
       new Edit("cb_complete_job", "token = claim", "true"),
-      new Edit("cb_complete_job", "IF must_hold AND", "IF false AND")),
+      new Edit("cb_complete_job", "ELSIF must_hold", "ELSIF false")),
 
   /**
    * Sequencers no longer take turns. The advisory lock is not all that makes them: one also waits

@@ -3,6 +3,7 @@ package dev.catbird.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.Catbird;
+import dev.catbird.job.Enqueued;
 import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Queue;
@@ -36,6 +37,11 @@ class DirectStartTest {
       """
       SELECT count(*) FROM pg_locks
       WHERE relation = 'cb_news'::regclass AND waitstart > ?::timestamptz""";
+
+  private static final String WAITING_WRITES =
+      """
+      SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid)
+      WHERE relation = 'cb_messages'::regclass AND NOT granted AND query LIKE ?""";
 
   @RegisterExtension final TestDatabase db = new TestDatabase();
 
@@ -86,6 +92,37 @@ class DirectStartTest {
     assertThat(db.now()).isBefore(lostAt.plus(Leases.TAKEOVER_LIMIT));
     assertThat(recorder.startedIds()).containsExactlyInAnyOrderElementsOf(ids);
     proxy.closeSilenced();
+  }
+
+  @Test
+  void andAStricterIsolationFailsNoEnqueue() throws Exception {
+    db.catbird();
+    Catbird catbird =
+        db.newCatbird(
+            db.newPool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE")));
+    start(catbird);
+
+    // Until an enqueue has taken the direct way, and met a change to its worker's row there.
+    boolean conflicted;
+    do {
+      Connection other = db.begin();
+      Sql.execute(other, "LOCK TABLE " + db.schema() + ".cb_messages IN SHARE MODE");
+      Future<Enqueued> enqueued =
+          CompletableFuture.supplyAsync(
+              () -> catbird.enqueue(TEXT, "job"), work -> new Thread(work).start());
+      Wait.until(() -> db.queryLong(WAITING_WRITES, "%cb_next_id()%") > 0);
+      conflicted = db.queryLong(WAITING_WRITES, "%type, owner, token)%") > 0;
+      if (conflicted) {
+        Sql.execute(other, "UPDATE " + db.schema() + ".cb_workers SET epoch = epoch + 1");
+      }
+      other.commit();
+      other.close();
+      Jobs.awaitUntroubled(catbird, List.of(enqueued.get().id()));
+    } while (!conflicted);
+
+    assertThat(recorder.startedIds())
+        .containsExactlyInAnyOrderElementsOf(
+            db.query(Long.class, "SELECT id FROM cb_job_overview"));
   }
 
   @Test

@@ -79,6 +79,8 @@ public final class Claims {
   private static final String WITH_PARTITIONED_MESSAGES =
       WITH_MESSAGES.formatted(ClaimedMessage.select(CLAIMED_MESSAGES, true));
 
+  // It reads only two small tables, so it does without our planner settings and isolation level,
+  // which would be an eighth of the time to the handler's start.
   private static final String ADD_CLAIMED =
       """
       WITH worker AS MATERIALIZED (
@@ -184,34 +186,36 @@ public final class Claims {
   public static ClaimedJob addClaimed(Session session, Claimant claimant, long token, JobRow job) {
     Body body = Objects.requireNonNull(job.body());
     int priority = job.job().priority();
-    return session.one(
-        ADD_CLAIMED,
-        row ->
-            new ClaimedJob(
-                new Place(priority, Micros.of(Columns.readTime(row, 1)), row.getLong(2)),
-                row.getLong(3),
-                job.scope(),
-                0,
-                0,
-                false,
-                job.size(),
-                (char) 0,
-                0,
-                null,
-                null,
-                0,
-                row.getLong(2),
-                ClaimedMessage.of(body)),
-        token,
-        claimant.workerId(),
-        claimant.epoch(),
-        job.queue(),
-        body.headers(),
-        body.payload(),
-        priority,
-        job.size(),
-        job.queue(),
-        job.scope());
+    return session
+        .bare()
+        .one(
+            ADD_CLAIMED,
+            row ->
+                new ClaimedJob(
+                    new Place(priority, Micros.of(Columns.readTime(row, 1)), row.getLong(2)),
+                    row.getLong(3),
+                    job.scope(),
+                    0,
+                    0,
+                    false,
+                    job.size(),
+                    (char) 0,
+                    0,
+                    null,
+                    null,
+                    0,
+                    row.getLong(2),
+                    ClaimedMessage.of(body)),
+            token,
+            claimant.workerId(),
+            claimant.epoch(),
+            job.queue(),
+            body.headers(),
+            body.payload(),
+            priority,
+            job.size(),
+            job.queue(),
+            job.scope());
   }
 
   private static ClaimedJob read(ResultSet row, long token, ClaimedMessage message)

@@ -67,6 +67,9 @@ public final class Effects {
   /** Writes the jobs and messages, in the transaction that completes the jobs which added them. */
   public static void write(Sessions transaction, List<Effects> all, Notifier notifier) {
     List<Effects> adding = all.stream().filter(Effects::addsRows).toList();
+    if (adding.isEmpty()) {
+      return;
+    }
     long now =
         Batch.add(transaction, adding.stream().map(effects -> effects.jobs).toList(), notifier);
     adding.forEach(effects -> effects.writtenAt = now);

@@ -1,5 +1,6 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.error.DatabaseException;
 import dev.catbird.internal.lease.Lease;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.Claims;
@@ -52,6 +53,12 @@ final class DirectStart {
         start(job, lease);
       }
       return Inserts.Added.one(job.id(), job.place().dueAt());
+    } catch (DatabaseException e) {
+      // Only under a pool's stricter isolation, where an ordinary enqueue would not have failed.
+      if (e.isTransactionConflict()) {
+        return null;
+      }
+      throw e;
     } finally {
       giveUp(write);
     }

@@ -68,13 +68,17 @@ END $fn$;
 -- The same for one, in a handler's transaction, at half the cost of cb_end_jobs.
 CREATE FUNCTION cb_complete_job(job bigint, claim bigint, must_hold boolean) RETURNS boolean
 LANGUAGE plpgsql SET enable_seqscan = off AS $fn$
+DECLARE
+  j record;
 BEGIN
-  WITH gone AS (DELETE FROM cb_jobs WHERE id = job AND token = claim RETURNING *)
-  INSERT INTO cb_job_results (
-      id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token)
-  SELECT id, id, due_at, cb_now(), priority, attempts + 1, 'COMPLETED', false, queue, type, token
-  FROM gone;
-  IF must_hold AND NOT FOUND THEN
+  DELETE FROM cb_jobs WHERE id = job AND token = claim
+  RETURNING due_at, priority, attempts, queue, type INTO j;
+  IF FOUND THEN
+    INSERT INTO cb_job_results (
+        id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token)
+    VALUES (job, job, j.due_at, cb_now(), j.priority, j.attempts + 1, 'COMPLETED', false, j.queue,
+            j.type, claim);
+  ELSIF must_hold THEN
     RAISE EXCEPTION 'the claim on the job was lost' USING ERRCODE = 'CB001';
   END IF;
   RETURN FOUND;
