@@ -10,11 +10,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.DoubleStream;
 
 /** Repeats trials in turn, so that a slow spell of the machine falls on all of them alike. */
 record Rounds(int count) {
   /** After one run a compiler is still at work, and takes a core from the contender. */
   private static final long WARM_UP = MILLISECONDS.toNanos(Options.scaled(10_000));
+
+  /** One short run is too noisy to choose a setting by. */
+  private static final long TRY = MILLISECONDS.toNanos(Options.scaled(2_000));
 
   /** One run of a trial, with the setting in question. */
   interface Calibration<S> {
@@ -46,7 +50,7 @@ record Rounds(int count) {
     return results;
   }
 
-  /** Warms up with the first setting, and then finds the best by trying each once. */
+  /** Warms up with the first setting, and then finds the best by trying each. */
   static <S> S calibrate(String name, Unit unit, List<S> settings, Calibration<S> calibration)
       throws Exception {
     warmUp(name, unit, () -> calibration.run(settings.get(0)));
@@ -54,10 +58,19 @@ record Rounds(int count) {
   }
 
   private static void warmUp(String name, Unit unit, Callable<Double> trial) throws Exception {
+    double[] results = repeat(WARM_UP, trial);
+    Progress.log(
+        "warm-up, %s: %s, then %s",
+        name, unit.format(results[0]), unit.format(results[results.length - 1]));
+  }
+
+  private static double[] repeat(long nanos, Callable<Double> trial) throws Exception {
+    DoubleStream.Builder results = DoubleStream.builder();
     long start = System.nanoTime();
     do {
-      Progress.log("warm-up, %s: %s", name, unit.format(trial.call()));
-    } while (System.nanoTime() - start < WARM_UP);
+      results.add(trial.call());
+    } while (System.nanoTime() - start < nanos);
+    return results.build().toArray();
   }
 
   /** The same for a contender that is warm already. */
@@ -65,7 +78,7 @@ record Rounds(int count) {
       throws Exception {
     Map<S, Double> results = new IdentityHashMap<>();
     for (S setting : settings) {
-      results.put(setting, calibration.run(setting));
+      results.put(setting, Series.median(repeat(TRY, () -> calibration.run(setting))));
       Progress.log("trying %s with %s: %s", name, setting, unit.format(results.get(setting)));
     }
     return Collections.min(settings, Comparator.comparing(results::get, unit.bestFirst()));

@@ -24,6 +24,8 @@ final class ClaimLoop {
   private static final long LOOK_AGAIN = MILLISECONDS.toNanos(100);
   private static final long PACE_PER_JOB = MICROSECONDS.toNanos(250);
   private static final long SLOWEST_PACE = MILLISECONDS.toNanos(10);
+  private static final long LULL = MILLISECONDS.toNanos(1);
+  private static final int MOST_PAUSES = 3;
 
   /** From this size on, finishing a claim is worth a thread. */
   private static final int LARGE = 500;
@@ -37,6 +39,7 @@ final class ClaimLoop {
   private final Lanes lanes = new Lanes();
   private final AtomicReference<Place> suspect = new AtomicReference<>();
   private volatile boolean surveyed;
+  private volatile long lastHint;
   private long gathering;
   private boolean inBacklog;
   private volatile boolean limited;
@@ -59,7 +62,9 @@ final class ClaimLoop {
   }
 
   void hint(Hint.Jobs hint) {
-    lanes.offer(hint.from(), System.nanoTime(), MICROSECONDS.toNanos(hint.waitMicros()));
+    long now = System.nanoTime();
+    lastHint = now;
+    lanes.offer(hint.from(), now, MICROSECONDS.toNanos(hint.waitMicros()));
     loop.wake();
   }
 
@@ -119,8 +124,18 @@ final class ClaimLoop {
       return worker.doubts().isEmpty() ? wait : Math.min(wait, LOOK_AGAIN);
     }
     long rest = shared.claimTurns().inTurn(this::claimIfRoom);
-    loop.pause(gathering);
+    gather();
     return rest;
+  }
+
+  /** Waits longer only for a flood that goes on: callers who await their jobs soon fall silent. */
+  private void gather() {
+    int pauses = 0;
+    do {
+      loop.pause(gathering);
+    } while (gathering == SLOWEST_PACE
+        && ++pauses < MOST_PAUSES
+        && System.nanoTime() - lastHint < LULL);
   }
 
   private long claimIfRoom() {
