@@ -14,16 +14,20 @@ final class Fleet implements AutoCloseable {
     this.arena = arena;
   }
 
-  /** Each new process first drains a backlog alone, which compiles its code. */
+  /** Each new process first drains backlogs alone, which compiles its code. */
   void growTo(int processes, int warmUpJobs) throws Exception {
     while (children.size() + 1 < processes) {
       ChildProcess child = ChildProcess.java(CatbirdJobs.class);
       children.add(child);
-      try (Run producer = arena.begin(CatbirdJobs.CONTENDER, Map.of());
-          Run workers = producer.join(child.driver())) {
-        producer.fill(warmUpJobs, Drain.FILL_BATCH, Payload.SMALL_TEXT);
-        Progress.log("warm-up, another process: %,.0f/s", workers.drain(warmUpJobs));
-      }
+      Rounds.warmUp("another process", Unit.PER_SECOND, () -> drainAlone(child, warmUpJobs));
+    }
+  }
+
+  private double drainAlone(ChildProcess child, int jobs) throws Exception {
+    try (Run producer = arena.begin(CatbirdJobs.CONTENDER, Map.of());
+        Run workers = producer.join(child.driver())) {
+      producer.fill(jobs, Drain.FILL_BATCH, Payload.SMALL_TEXT);
+      return workers.drain(jobs);
     }
   }
 

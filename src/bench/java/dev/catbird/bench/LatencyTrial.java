@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * @param sender if empty, the workers' own process enqueues
  */
 record LatencyTrial(Arena arena, Contender contender, Optional<Driver> sender) {
-  private static final int SAMPLES = Options.scaled(60);
+  private static final int SAMPLES = Options.scaled(100);
   private static final int CALIBRATION_SAMPLES = Options.scaled(40);
   private static final int MIN_GAP_MILLIS = 5;
   private static final int MAX_GAP_MILLIS = 50;

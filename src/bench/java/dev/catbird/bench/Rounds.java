@@ -57,7 +57,7 @@ record Rounds(int count) {
     return settings.size() == 1 ? settings.get(0) : best(name, unit, settings, calibration);
   }
 
-  private static void warmUp(String name, Unit unit, Callable<Double> trial) throws Exception {
+  static void warmUp(String name, Unit unit, Callable<Double> trial) throws Exception {
     double[] results = repeat(WARM_UP, trial);
     Progress.log(
         "warm-up, %s: %s, then %s",

@@ -33,7 +33,7 @@ final class Sweep implements Measure {
 
   @Override
   public List<Row> run(Arena arena) throws Exception {
-    Progress.log("warm-up: %s, %s", plain(arena), plain(arena));
+    Rounds.warmUp(PLAIN, Unit.PER_SECOND, () -> plain(arena).drain());
     Gaps gaps = new Gaps();
     payloads(arena, gaps);
     declarations(arena, gaps);

@@ -35,8 +35,8 @@ public final class Enqueuer {
 
   public static List<Enqueued> enqueue(
       Installation installation, Sessions sessions, Collection<? extends NewJob<?>> jobs) {
-    List<NewJob<?>> all =
-        jobs.stream().<NewJob<?>>map(job -> Require.present("A job", job)).toList();
+    jobs.forEach(job -> Require.present("A job", job));
+    List<NewJob<?>> all = List.copyOf(jobs);
     return all.isEmpty()
         ? List.of()
         : installation

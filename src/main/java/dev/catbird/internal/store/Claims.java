@@ -33,7 +33,7 @@ public final class Claims {
             SELECT ctid AS row_id, id, payload_size FROM cb_jobs
             WHERE queue = ? AND priority = lane.priority AND NOT blocked
               AND (due_at, id) >= (cb_time(lane.due_at), lane.id) AND due_at <= cb_now()
-              AND token IS NULL AND lost_claims < ?
+              AND token IS NULL AND lost_claims < ? %s
               AND (type IN (SELECT unnest(?::text[]))) IS TRUE
             ORDER BY due_at, id
             FOR UPDATE SKIP LOCKED) j
@@ -69,10 +69,22 @@ public final class Claims {
              c.workflow_id, c.expires_at, c.position, c.message_id
       """;
 
-  private static final String WITHOUT_MESSAGES = CLAIM + "FROM claimed c";
+  // In a backlog every process passes the rows that the others are claiming, and a failed attempt
+  // to
+  // lock one costs as much as a claim. So it first skips those whose locker is still running. The
+  // id
+  // of a shared lock may pass for such a transaction's, until a claim comes without this filter.
+  private static final String NOT_BEING_CLAIMED =
+      """
+      AND (xmax = '0' OR NOT (
+        xmax = ANY (ARRAY(SELECT pg_snapshot_xip(pg_current_snapshot())::xid))
+        OR age(xmax) BETWEEN -1000 AND (SELECT age(pg_snapshot_xmax(pg_current_snapshot())::xid))))""";
+
+  private static final String WITHOUT_MESSAGES =
+      CLAIM.formatted(NOT_BEING_CLAIMED) + "FROM claimed c";
 
   private static final String WITH_MESSAGES =
-      CLAIM + ", m.* FROM claimed c FULL JOIN (%s) m ON m.id = c.message_id";
+      CLAIM.formatted("") + ", m.* FROM claimed c FULL JOIN (%s) m ON m.id = c.message_id";
   private static final String CLAIMED_MESSAGES = "ARRAY(SELECT message_id FROM claimed)";
   private static final String WITH_PLAIN_MESSAGES =
       WITH_MESSAGES.formatted(ClaimedMessage.select(CLAIMED_MESSAGES, false));

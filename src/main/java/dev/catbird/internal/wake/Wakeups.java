@@ -58,9 +58,14 @@ public final class Wakeups implements Notifier {
 
   /** Has a runtime here add the job and start it, if one can. Otherwise answers with null. */
   public Inserts.@Nullable Added addAndStart(JobRow job) {
+    Subscriber runtime = job.isPlain() ? starterOf(job) : null;
+    return runtime == null ? null : runtime.addAndStart(job);
+  }
+
+  private @Nullable Subscriber starterOf(JobRow job) {
     for (Subscriber runtime : runtimes) {
-      if (job.isPlain() && runtime.wouldStart(job)) {
-        return runtime.addAndStart(job);
+      if (runtime.wouldStart(job)) {
+        return runtime;
       }
     }
     return null;
@@ -74,9 +79,7 @@ public final class Wakeups implements Notifier {
   @Override
   public OptionalLong forJobs(Sessions sessions, List<JobRow> rows) {
     // A job that a handler here is free to take needs no other process.
-    if (rows.size() == 1
-        && sessions.commitsAtOnce()
-        && runtimes.stream().anyMatch(runtime -> runtime.wouldStart(rows.get(0)))) {
+    if (rows.size() == 1 && sessions.commitsAtOnce() && starterOf(rows.get(0)) != null) {
       return OptionalLong.empty();
     }
     boolean any = false;
