@@ -1,4 +1,4 @@
--- Taken at 2027-01-02T18:04:08.397754Z
+-- Taken at 2027-01-02T21:13:09.383348Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,30 +10,32 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-trigger	501	{task.#}	3	0	\N
 consumer	501	{note.#}	4	0	\N
+trigger	501	{task.#}	3	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-02 18:04:08.350468+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-02 18:04:08.353272+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-02 21:13:09.268331+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-02 21:13:09.270692+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats, part) FROM stdin;
-505	505	2027-01-02 18:04:08.194755+00	2027-01-02 18:04:08.195167+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
-504	504	2027-01-02 18:04:08.193951+00	2027-01-02 18:04:08.214224+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
--507	506	2027-01-02 18:04:08.198687+00	2027-01-02 18:04:08.332372+00	0	1	COMPLETED	f	main	work	2469281741733276951	\N	\N	\N	\N	\N	{506,508,509,510,511}	{"2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00"}	1
--513	512	2027-01-02 18:04:08.198687+00	2027-01-02 18:04:08.332372+00	0	1	COMPLETED	f	main	work	2469281741733276951	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00"}	1
-507	507	2027-01-02 18:04:08.198687+00	2027-01-02 18:04:08.338804+00	0	1	COMPLETED	f	main	work	2469281741733276951	\N	\N	\N	\N	\N	\N	\N	1
--517	516	2027-01-02 18:04:08.198687+00	2027-01-02 18:04:08.342882+00	0	1	COMPLETED	f	main	work	8506637115149621927	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.198687+00","2027-01-02 18:04:08.199774+00"}	1
-532	532	2027-01-02 18:04:08.231521+00	2027-01-02 18:04:08.34339+00	0	1	COMPLETED	t	main	work	8506637115149621927	\N	532	\N	\N	\N	\N	\N	1
-533	533	2027-01-02 18:04:08.232125+00	2027-01-02 18:04:08.34339+00	0	1	COMPLETED	t	main	work	8506637115149621927	\N	533	\N	\N	\N	\N	\N	1
-534	534	2027-01-02 18:04:08.232573+00	2027-01-02 18:04:08.34339+00	0	1	COMPLETED	t	main	work	8506637115149621927	\N	534	\N	\N	\N	\N	\N	1
-529	529	2027-01-02 18:04:08.215309+00	2027-01-02 18:04:08.351185+00	0	1	FAILED	f	main	work	8506637115149621927	\N	\N	\N	ok	\N	\N	\N	1
-537	501	2027-01-02 18:04:08.338489+00	2027-01-02 18:04:08.353956+00	0	1	COMPLETED	f	main	work	2193181680201556368	501	\N	\N	\N	\N	\N	\N	1
-538	538	2027-01-02 18:04:08.346652+00	2027-01-02 18:04:08.353956+00	0	1	COMPLETED	t	main	work	1071906477889763843	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-540	540	2027-01-02 18:04:08.346652+00	2027-01-02 18:04:08.353956+00	0	1	COMPLETED	t	main	work	1071906477889763843	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-543	543	2027-01-02 18:04:08.346652+00	2027-01-02 18:04:08.353956+00	0	1	COMPLETED	t	main	work	1071906477889763843	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+505	505	2027-01-02 21:13:09.191387+00	2027-01-02 21:13:09.191595+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+504	504	2027-01-02 21:13:09.190934+00	2027-01-02 21:13:09.201964+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+-513	512	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.25177+00	0	1	COMPLETED	f	main	work	6676597390221037737	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00"}	1
+-507	506	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.25177+00	0	1	COMPLETED	f	main	work	6676597390221037737	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00"}	1
+516	516	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
+518	518	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
+519	519	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
+-518	517	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.259313+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	{517,520,521,522,523,524,525,526}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.19464+00"}	1
+532	532	2027-01-02 21:13:09.211303+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	532	\N	\N	\N	\N	\N	1
+533	533	2027-01-02 21:13:09.211666+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	533	\N	\N	\N	\N	\N	1
+534	534	2027-01-02 21:13:09.211909+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	534	\N	\N	\N	\N	\N	1
+529	529	2027-01-02 21:13:09.202549+00	2027-01-02 21:13:09.26884+00	0	1	FAILED	f	main	work	3999428353427697891	\N	\N	\N	ok	\N	\N	\N	1
+537	501	2027-01-02 21:13:09.254568+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	f	main	work	7037130483343435172	501	\N	\N	\N	\N	\N	\N	1
+538	538	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+540	540	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+543	543	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -44,19 +46,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-02 18:04:08.192718+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 18:34:08.192718+00	\N	\N
-527	527	2027-01-02 19:04:08.20213+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-02 18:04:08.204531+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-02 18:04:08.205212+00	0	55	0	0	f	f	f	f	main	pulled	0	7284508855471544240	\N	\N	\N	\N	\N
-502	502	2027-01-02 18:04:08.295034+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-539	539	2027-01-02 18:04:08.346652+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-02 18:04:08.346652+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-02 18:04:08.346652+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-02 18:04:08.346652+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-545	545	2027-01-02 18:04:08.391004+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
-535	535	2027-01-02 18:04:08.232997+00	0	54	0	0	f	f	f	f	main	work	1	8506637115149621927	\N	\N	\N	\N	\N
-536	536	2027-01-02 18:04:08.233329+00	0	54	0	0	f	f	f	f	main	work	1	8506637115149621927	\N	\N	\N	\N	\N
-528	528	2027-01-02 19:04:08.350104+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+503	503	2027-01-02 21:13:09.189819+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 21:43:09.189819+00	\N	\N
+527	527	2027-01-02 22:13:09.195139+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-02 21:13:09.19642+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-02 21:13:09.196749+00	0	55	0	0	f	f	f	f	main	pulled	0	215287979973786067	\N	\N	\N	\N	\N
+528	528	2027-01-02 22:13:09.267706+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+502	502	2027-01-02 21:13:09.244941+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+535	535	2027-01-02 21:13:09.212207+00	0	54	0	0	f	f	f	f	main	work	1	3999428353427697891	\N	\N	\N	\N	\N
+536	536	2027-01-02 21:13:09.212508+00	0	54	0	0	f	f	f	f	main	work	1	3999428353427697891	\N	\N	\N	\N	\N
+539	539	2027-01-02 21:13:09.263507+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-02 21:13:09.263507+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-02 21:13:09.263507+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-02 21:13:09.263507+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+545	545	2027-01-02 21:13:09.379922+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -78,53 +80,53 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload, part) FROM stdin;
-500	2027-01-02 18:04:08.169976+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
-501	2027-01-02 18:04:08.172246+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
-546	2027-01-02 18:04:08.39423+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
-547	2027-01-02 18:04:08.396454+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
-502	2027-01-02 18:04:08.189163+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
-503	2027-01-02 18:04:08.192718+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
-504	2027-01-02 18:04:08.193951+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
-505	2027-01-02 18:04:08.194755+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
-506	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-507	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-508	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-509	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-510	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-511	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-512	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-513	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-514	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-515	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-516	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-517	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-518	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-519	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-520	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-521	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-522	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-523	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-524	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-525	2027-01-02 18:04:08.198687+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-526	2027-01-02 18:04:08.199774+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
-527	2027-01-02 18:04:08.20213+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
-528	2027-01-02 18:04:08.202989+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
-529	2027-01-02 18:04:08.203559+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
-530	2027-01-02 18:04:08.204531+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
-531	2027-01-02 18:04:08.205212+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
-532	2027-01-02 18:04:08.231521+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-533	2027-01-02 18:04:08.232125+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
-534	2027-01-02 18:04:08.232573+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-535	2027-01-02 18:04:08.232997+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
-536	2027-01-02 18:04:08.233329+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
-538	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-539	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
-540	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-541	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
-542	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
-543	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-544	2027-01-02 18:04:08.346652+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
-545	2027-01-02 18:04:08.391004+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
+500	2027-01-02 21:13:09.177626+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
+501	2027-01-02 21:13:09.178653+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
+546	2027-01-02 21:13:09.382153+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
+547	2027-01-02 21:13:09.382874+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
+502	2027-01-02 21:13:09.187871+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
+503	2027-01-02 21:13:09.189819+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
+504	2027-01-02 21:13:09.190934+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
+505	2027-01-02 21:13:09.191387+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
+506	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+507	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+508	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+509	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+510	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+511	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+512	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+513	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+514	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+515	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+516	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+517	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+518	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+519	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+520	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+521	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+522	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+523	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+524	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+525	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+526	2027-01-02 21:13:09.19464+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
+527	2027-01-02 21:13:09.195139+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
+528	2027-01-02 21:13:09.19568+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
+529	2027-01-02 21:13:09.196053+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
+530	2027-01-02 21:13:09.19642+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
+531	2027-01-02 21:13:09.196749+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
+532	2027-01-02 21:13:09.211303+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+533	2027-01-02 21:13:09.211666+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
+534	2027-01-02 21:13:09.211909+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+535	2027-01-02 21:13:09.212207+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
+536	2027-01-02 21:13:09.212508+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
+538	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+539	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
+540	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+541	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
+542	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
+543	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+544	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
+545	2027-01-02 21:13:09.379922+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
@@ -132,7 +134,7 @@ COPY cb_news (id, size, workflows, jobs) FROM stdin;
 \.
 TRUNCATE cb_parts;
 COPY cb_parts (part, state, results_gone, opened_at, closed_at, keep, changed_by, swept_to, first_id, last_id) FROM stdin;
-1	open	f	2027-01-02 16:04:08.08309+00	\N	\N	\N	\N	\N	\N
+1	open	f	2027-01-02 19:13:09.123292+00	\N	\N	\N	\N	\N	\N
 2	empty	f	\N	\N	\N	\N	\N	\N	\N
 3	empty	f	\N	\N	\N	\N	\N	\N	\N
 4	empty	f	\N	\N	\N	\N	\N	\N	\N
@@ -155,7 +157,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-7284508855471544240	2027-01-02 18:34:08.221774+00	{531}
+215287979973786067	2027-01-02 21:43:09.206324+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -174,8 +176,8 @@ paused	168:00:00
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-02 16:04:08.155557+00	2027-01-02 16:03:49.717461+00	1861:1861:
-501	500	2027-01-02 18:04:08.172246+00	2027-01-02 16:03:49.717461+00	1865:1865:
+499	1	2027-01-02 19:13:09.169907+00	2027-01-02 19:12:53.667489+00	1039:1039:
+501	500	2027-01-02 21:13:09.178653+00	2027-01-02 19:12:53.667489+00	1043:1043:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -197,12 +199,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-02 18:34:08.192718+00	expire	{503}
+2027-01-02 21:43:09.189819+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-1926	546	2027-01-02 18:04:08.39423+00	1	{546}
-1926	547	2027-01-02 18:04:08.396454+00	1	{547}
+1104	546	2027-01-02 21:13:09.382153+00	1	{546}
+1104	547	2027-01-02 21:13:09.382874+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -211,16 +213,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-04 18:04:08.368934+00	48:00:00	verdict	{538}
-541	533	f	f	f	f	541	\N	2027-01-04 18:04:08.368934+00	48:00:00	verdict	{540}
-544	534	f	f	f	f	544	\N	2027-01-04 18:04:08.368934+00	48:00:00	verdict	{543}
+539	532	f	f	f	f	539	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{538}
+541	533	f	f	f	f	541	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{540}
+544	534	f	f	f	f	544	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{543}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-02 18:04:38.24891+00	00:00:30	f	main	recorder
-2	0	2027-01-02 18:04:38.24891+00	00:00:30	f	paused	recorder
-3	0	2027-01-02 18:04:38.24891+00	00:00:30	f	\N	recorder
-4	0	2027-01-02 18:04:38.24891+00	00:00:30	f	\N	recorder
+1	0	2027-01-02 21:13:39.226322+00	00:00:30	f	main	recorder
+2	0	2027-01-02 21:13:39.226322+00	00:00:30	f	paused	recorder
+3	0	2027-01-02 21:13:39.226322+00	00:00:30	f	\N	recorder
+4	0	2027-01-02 21:13:39.226322+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;

@@ -1,4 +1,4 @@
--- Taken at 2027-01-02T18:04:00.955903Z
+-- Taken at 2027-01-02T21:13:02.131071Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -19,25 +19,25 @@ t
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-02 18:04:00.826635+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-02 18:04:00.83598+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-02 21:13:02.017037+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-02 21:13:02.018313+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-02 18:04:00.749981+00	2027-01-02 18:04:00.750256+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-02 18:04:00.749346+00	2027-01-02 18:04:00.763051+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
--507	506	2027-01-02 18:04:00.753018+00	2027-01-02 18:04:00.808479+00	0	1	COMPLETED	f	main	work	6087273709308072819	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00"}
--513	512	2027-01-02 18:04:00.753018+00	2027-01-02 18:04:00.808479+00	0	1	COMPLETED	f	main	work	6087273709308072819	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00"}
-516	516	2027-01-02 18:04:00.753018+00	2027-01-02 18:04:00.819032+00	0	1	COMPLETED	f	main	work	3027131889665786303	\N	\N	\N	\N	\N	\N	\N
--518	517	2027-01-02 18:04:00.753018+00	2027-01-02 18:04:00.821009+00	0	1	COMPLETED	f	main	work	3027131889665786303	\N	\N	\N	\N	\N	{517,518,519,520,521,522,523,524,525,526}	{"2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753018+00","2027-01-02 18:04:00.753946+00"}
-532	532	2027-01-02 18:04:00.77532+00	2027-01-02 18:04:00.821409+00	0	1	COMPLETED	t	main	work	3027131889665786303	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-02 18:04:00.77577+00	2027-01-02 18:04:00.821409+00	0	1	COMPLETED	t	main	work	3027131889665786303	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-02 18:04:00.776047+00	2027-01-02 18:04:00.821409+00	0	1	COMPLETED	t	main	work	3027131889665786303	\N	534	\N	\N	\N	\N	\N
-529	529	2027-01-02 18:04:00.763729+00	2027-01-02 18:04:00.827572+00	0	1	FAILED	f	main	work	3027131889665786303	\N	\N	\N	ok	\N	\N	\N
-541	501	2027-01-02 18:04:00.816459+00	2027-01-02 18:04:00.84022+00	0	1	COMPLETED	f	main	work	7814849091320158055	501	\N	\N	\N	\N	\N	\N
-542	542	2027-01-02 18:04:00.822822+00	2027-01-02 18:04:00.84022+00	0	1	COMPLETED	t	main	work	8111286249552162514	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-544	544	2027-01-02 18:04:00.822822+00	2027-01-02 18:04:00.84022+00	0	1	COMPLETED	t	main	work	8111286249552162514	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-547	547	2027-01-02 18:04:00.822822+00	2027-01-02 18:04:00.84022+00	0	1	COMPLETED	t	main	work	8111286249552162514	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-02 21:13:01.955754+00	2027-01-02 21:13:01.955964+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-02 21:13:01.955358+00	2027-01-02 21:13:01.966774+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-507	506	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.004798+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00"}
+-513	512	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.004798+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	{512,513,515}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00"}
+514	514	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.009864+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	\N	\N
+-517	516	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.012334+00	0	1	COMPLETED	f	main	work	531706085102845367	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.959084+00"}
+532	532	2027-01-02 21:13:01.976066+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-02 21:13:01.976379+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-02 21:13:01.97659+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	534	\N	\N	\N	\N	\N
+529	529	2027-01-02 21:13:01.967403+00	2027-01-02 21:13:02.017541+00	0	1	FAILED	f	main	work	531706085102845367	\N	\N	\N	ok	\N	\N	\N
+541	501	2027-01-02 21:13:02.007149+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	f	main	work	8276978481685256434	501	\N	\N	\N	\N	\N	\N
+542	542	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+544	544	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+547	547	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -48,19 +48,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-02 18:04:00.748345+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 18:34:00.748345+00	\N	\N
-527	527	2027-01-02 19:04:00.754629+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-02 18:04:00.755735+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-02 18:04:00.756115+00	0	55	0	0	f	f	f	f	main	pulled	0	5665432900284345159	\N	\N	\N	\N	\N
-543	543	2027-01-02 18:04:00.822822+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-545	545	2027-01-02 18:04:00.822822+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-546	546	2027-01-02 18:04:00.822822+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-548	548	2027-01-02 18:04:00.822822+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-502	502	2027-01-02 18:04:00.805973+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-528	528	2027-01-02 19:04:00.82613+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-549	549	2027-01-02 18:04:00.951024+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
-535	535	2027-01-02 18:04:00.77628+00	0	54	0	0	f	f	f	f	main	work	537	3027131889665786303	\N	\N	\N	\N	\N
-536	536	2027-01-02 18:04:00.77645+00	0	54	0	0	f	f	f	f	main	work	537	3027131889665786303	\N	\N	\N	\N	\N
+503	503	2027-01-02 21:13:01.954619+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 21:43:01.954619+00	\N	\N
+527	527	2027-01-02 22:13:01.959552+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-02 21:13:01.960808+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-02 21:13:01.961214+00	0	55	0	0	f	f	f	f	main	pulled	0	8928857433655386492	\N	\N	\N	\N	\N
+502	502	2027-01-02 21:13:01.995125+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+528	528	2027-01-02 22:13:02.016756+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+535	535	2027-01-02 21:13:01.976787+00	0	54	0	0	f	f	f	f	main	work	537	531706085102845367	\N	\N	\N	\N	\N
+536	536	2027-01-02 21:13:01.976938+00	0	54	0	0	f	f	f	f	main	work	537	531706085102845367	\N	\N	\N	\N	\N
+543	543	2027-01-02 21:13:02.01463+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+545	545	2027-01-02 21:13:02.01463+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+546	546	2027-01-02 21:13:02.01463+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+548	548	2027-01-02 21:13:02.01463+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+549	549	2027-01-02 21:13:02.127242+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -82,53 +82,53 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-02 18:04:00.726029+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-02 18:04:00.727707+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-02 18:04:00.745094+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-02 18:04:00.748345+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-02 18:04:00.749346+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-02 18:04:00.749981+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-02 18:04:00.753018+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-02 18:04:00.753946+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-02 18:04:00.754629+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-02 18:04:00.755077+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-02 18:04:00.755388+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-02 18:04:00.755735+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-02 18:04:00.756115+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-02 18:04:00.77532+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-02 18:04:00.77577+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-02 18:04:00.776047+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-02 18:04:00.77628+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-02 18:04:00.77645+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-542	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-543	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-544	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-545	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-546	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-547	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-548	2027-01-02 18:04:00.822822+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-549	2027-01-02 18:04:00.951024+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-550	2027-01-02 18:04:00.954185+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-551	2027-01-02 18:04:00.955083+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-02 21:13:01.94241+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-02 21:13:01.943488+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-02 21:13:01.952699+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-02 21:13:01.954619+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-02 21:13:01.955358+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-02 21:13:01.955754+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-02 21:13:01.959084+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-02 21:13:01.959552+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-02 21:13:01.959976+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-02 21:13:01.960303+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-02 21:13:01.960808+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-02 21:13:01.961214+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-02 21:13:01.976066+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-02 21:13:01.976379+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-02 21:13:01.97659+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-02 21:13:01.976787+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-02 21:13:01.976938+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+542	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+543	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+544	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+545	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+546	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+547	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+548	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+549	2027-01-02 21:13:02.127242+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+550	2027-01-02 21:13:02.129822+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+551	2027-01-02 21:13:02.13052+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
@@ -148,7 +148,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-5665432900284345159	2027-01-02 18:34:00.76868+00	{531}
+8928857433655386492	2027-01-02 21:43:01.971115+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -162,8 +162,8 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-02 16:04:00.714757+00	2027-01-02 16:03:49.717461+00	1700:1700:
-501	500	2027-01-02 18:04:00.727707+00	2027-01-02 16:03:49.717461+00	1704:1704:
+499	1	2027-01-02 19:13:01.933956+00	2027-01-02 19:12:53.667489+00	902:902:
+501	500	2027-01-02 21:13:01.943488+00	2027-01-02 19:12:53.667489+00	906:906:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -185,12 +185,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-02 18:34:00.748345+00	expire	{503}
+2027-01-02 21:43:01.954619+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-1764	550	2027-01-02 18:04:00.954185+00	1	{550}
-1764	551	2027-01-02 18:04:00.955083+00	1	{551}
+965	550	2027-01-02 21:13:02.129822+00	1	{550}
+965	551	2027-01-02 21:13:02.13052+00	1	{551}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -199,16 +199,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 546	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-543	532	f	f	f	f	543	\N	2027-01-04 18:04:00.846662+00	48:00:00	verdict	{542}
-545	533	f	f	f	f	545	\N	2027-01-04 18:04:00.846662+00	48:00:00	verdict	{544}
-548	534	f	f	f	f	548	\N	2027-01-04 18:04:00.846662+00	48:00:00	verdict	{547}
+543	532	f	f	f	f	543	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{542}
+545	533	f	f	f	f	545	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{544}
+548	534	f	f	f	f	548	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{547}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, claim_duration, lapsed, queue, process) FROM stdin;
-537	0	2027-01-02 18:04:30.790372+00	00:00:30	f	main	recorder
-538	0	2027-01-02 18:04:30.790372+00	00:00:30	f	paused	recorder
-539	0	2027-01-02 18:04:30.790372+00	00:00:30	f	\N	recorder
-540	0	2027-01-02 18:04:30.790372+00	00:00:30	f	\N	recorder
+537	0	2027-01-02 21:13:31.986083+00	00:00:30	f	main	recorder
+538	0	2027-01-02 21:13:31.986083+00	00:00:30	f	paused	recorder
+539	0	2027-01-02 21:13:31.986083+00	00:00:30	f	\N	recorder
+540	0	2027-01-02 21:13:31.986083+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
