@@ -39,6 +39,7 @@ public final class Dashboard implements Handler {
         Redactor.none());
   }
 
+  /** Asks the access rule, and then serves the page or makes the change. */
   @Override
   public Response handle(Request request) {
     return site.answer(request);

@@ -39,11 +39,13 @@ public final class TokenRule implements AccessRule {
     return "?token=" + token;
   }
 
+  /** This rule's access if the cookie holds the token, and otherwise {@link Access#NONE}. */
   @Override
   public Access accessOf(Request request) {
     return request.cookie(cookie).filter(this::isToken).isPresent() ? access : Access.NONE;
   }
 
+  /** If the query holds the token, sets the cookie and redirects to the first page. */
   @Override
   public Optional<Response> signIn(Request request) {
     String mount = request.mountPath();

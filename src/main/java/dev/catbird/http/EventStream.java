@@ -98,6 +98,7 @@ public final class EventStream implements AutoCloseable {
     closed.thenRun(() -> run(action));
   }
 
+  /** Whether it still takes events. A client that has gone is noticed only by a later write. */
   public synchronized boolean isOpen() {
     return !closing;
   }

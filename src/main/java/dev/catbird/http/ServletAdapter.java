@@ -21,6 +21,7 @@ import java.util.Objects;
 public final class ServletAdapter extends HttpServlet {
   private final transient Handler handler;
 
+  /** A servlet that gives every request to this handler, whatever its method. */
   public ServletAdapter(Handler handler) {
     this.handler = Require.present("The handler", handler);
   }

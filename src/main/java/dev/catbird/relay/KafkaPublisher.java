@@ -130,6 +130,7 @@ public final class KafkaPublisher implements BatchPublisher {
     return with(name, value);
   }
 
+  /** Sends all, waits for their acknowledgements, and returns those that got none. */
   @Override
   public Map<Event, Exception> publishAll(List<Event> events) throws InterruptedException {
     List<Future<?>> answers = send(events);

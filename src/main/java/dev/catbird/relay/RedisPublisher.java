@@ -60,6 +60,7 @@ public final class RedisPublisher implements BatchPublisher {
     return new RedisPublisher(uri, stream, timeout, Require.positive("The length", entries));
   }
 
+  /** Adds all in one pipeline, and returns those that Redis refused. */
   @Override
   public Map<Event, Exception> publishAll(List<Event> events) {
     XAddParams trimming =

@@ -8,6 +8,7 @@ import java.time.Duration;
 public final class RetryAfterException extends CatbirdException {
   private final Duration delay;
 
+  /** Asks for at least this delay, which must not be negative. The attempt still counts. */
   public RetryAfterException(String message, Duration delay) {
     super(message);
     this.delay = Require.notNegative("The delay", delay);

@@ -87,6 +87,10 @@ public final class WebhookPublisher implements Publisher {
             .formatted(name));
   }
 
+  /**
+   * Returns on a 2xx answer, and otherwise throws. A 4xx that is about the event makes it a dead
+   * letter at once. Any other failure is retried, and {@code Retry-After} is honoured.
+   */
   @Override
   public void publish(Event event) throws IOException, InterruptedException {
     byte[] body = body(event);

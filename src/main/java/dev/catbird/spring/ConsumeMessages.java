@@ -24,6 +24,9 @@ public @interface ConsumeMessages {
   /** Further classes whose static fields declare subscriptions. */
   Class<?>[] declaredIn() default {};
 
-  /** Whether messages come one by one and in parallel, in order only within a key. */
+  /**
+   * Whether messages come one by one and in parallel, in order only within a key. The method then
+   * takes a {@code Message}, and its transaction commits with that message's job.
+   */
   boolean byKey() default false;
 }

@@ -8,5 +8,6 @@ import dev.catbird.RuntimeBuilder;
  */
 @FunctionalInterface
 public interface RuntimeCustomizer {
+  /** Called for each builder that is made from the beans. Do not start the runtime here. */
   void customize(RuntimeBuilder runtime);
 }

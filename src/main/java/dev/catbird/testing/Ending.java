@@ -2,6 +2,7 @@ package dev.catbird.testing;
 
 /** How one attempt at a job ended. */
 public enum Ending {
+  /** The attempt completed the job. */
   COMPLETED,
   /** The attempt failed, and the job runs again. */
   RETRYING,
