@@ -77,7 +77,9 @@ class StreamCommandsTest extends OperatorFixture {
   @Test
   void tailGoesOnPastAPayloadThatCannotBeParsed() {
     db.catbird();
-    db.execute("SELECT cb_publish('long', repeat('1', 100001)::json)");
+    db.catbird().publish("long", 1);
+    // Past the doors, which all refuse it.
+    db.execute("UPDATE cb_messages SET payload = repeat('1', 100001)::json");
     db.catbird().publish("short", 1);
 
     Shell.Result tailed = run("tail", "--no-follow");

@@ -193,7 +193,9 @@ class PushTest extends WireFixture {
   @Test
   void aMessageThatCannotBeParsedHoldsUpNoPage() throws Exception {
     serve();
-    db.execute("SELECT cb_publish('note.long', repeat('1', 100001)::json)");
+    db.catbird().publish("note.long", 1);
+    // Past the doors, which all refuse it.
+    db.execute("UPDATE cb_messages SET payload = repeat('1', 100001)::json");
     publish("note.short", 1, 2);
 
     listen(Grant.of("note.short"), 0).awaitHtml(numbers(1, 2));

@@ -69,11 +69,9 @@ public final class Claims {
              c.workflow_id, c.expires_at, c.position, c.message_id
       """;
 
-  // In a backlog every process passes the rows that the others are claiming, and a failed attempt
-  // to
-  // lock one costs as much as a claim. So it first skips those whose locker is still running. The
-  // id
-  // of a shared lock may pass for such a transaction's, until a claim comes without this filter.
+  // In a backlog every process passes the rows that the others are claiming, and a failed lock
+  // costs as much as a claim. So it first skips those whose locker is still running. The id of a
+  // shared lock may pass for such a transaction's, until a claim comes without this filter.
   private static final String NOT_BEING_CLAIMED =
       """
       AND (xmax = '0' OR NOT (
