@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses what Jackson would write, and that could then not be stored or read. */
 final class CheckedGenerator extends JsonGeneratorDelegate {
@@ -33,18 +34,18 @@ final class CheckedGenerator extends JsonGeneratorDelegate {
   }
 
   @Override
-  public void writeNumber(BigInteger number) throws IOException {
-    writeNumber(number.toString());
+  public void writeNumber(@Nullable BigInteger number) throws IOException {
+    writeNumber(number == null ? null : number.toString());
   }
 
   @Override
-  public void writeNumber(BigDecimal number) throws IOException {
-    writeNumber(number.toString());
+  public void writeNumber(@Nullable BigDecimal number) throws IOException {
+    writeNumber(number == null ? null : number.toString());
   }
 
   @Override
-  public void writeNumber(String number) throws IOException {
-    if (number.length() > JacksonCodec.MOST_DIGITS) {
+  public void writeNumber(@Nullable String number) throws IOException {
+    if (number != null && number.length() > JacksonCodec.MOST_DIGITS) {
       Json.of(number);
     }
     super.writeNumber(number);
