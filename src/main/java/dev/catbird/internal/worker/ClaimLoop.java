@@ -90,11 +90,6 @@ final class ClaimLoop {
     loop.wake();
   }
 
-  /** Whether the loop has ended, with no claim whose fate it does not know. */
-  boolean isSettled() {
-    return loop.hasEnded() && worker.doubts().isEmpty();
-  }
-
   /** The queue's head has been looked at, and any jobs there hinted. */
   void surveyed() {
     if (!surveyed) {

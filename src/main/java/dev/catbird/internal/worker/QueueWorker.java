@@ -118,7 +118,8 @@ final class QueueWorker implements Leaseholder {
 
   @Override
   public boolean ownsNothing() {
-    return capacity.allSettled() && claims.isSettled();
+    // In the order in which a claim passes through them, or one on its way could be missed.
+    return claims.loop().hasEnded() && capacity.allSettled() && doubts.isEmpty();
   }
 
   @Override
