@@ -7,6 +7,7 @@ import dev.catbird.codec.Json;
 import dev.catbird.job.Backoff;
 import dev.catbird.job.Job;
 import dev.catbird.job.JobEvent;
+import dev.catbird.job.JobState;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Progress;
 import dev.catbird.job.Queue;
@@ -22,12 +23,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class JobEventTest extends PullFixture {
   private static final Queue LOUD = Queue.named("eu.mail *").withEvents();
   private static final JobType<String> SEND =
       LOUD.jobType("send", String.class).withBackoff(Backoff.fixed(Duration.ZERO));
+
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean entered = new AtomicBoolean();
 
   @Test
   void anotherProcessSeesAHandlersWholeStory() {
@@ -67,20 +72,13 @@ class JobEventTest extends PullFixture {
   void jobsThatStartDuringOneWriteShareTheNextAndNoneRunsBeforeItsEvent() throws SQLException {
     int jobs = 20;
     catbird().enqueueAll(Collections.nCopies(jobs, SEND.job("together")));
-    Connection tx = db.begin();
-    Sql.execute(tx, "LOCK TABLE " + db.schema() + ".cb_unpositioned IN SHARE MODE");
-    List<Thread> threads = new CopyOnWriteArrayList<>();
+    Connection tx = holdUpEvents();
     CountDownLatch handled = new CountDownLatch(jobs);
     db.start(
         catbird()
             .runtime()
             .queue(LOUD.withConcurrency(jobs))
-            .withThreadFactory(
-                work -> {
-                  Thread thread = new Thread(work);
-                  threads.add(thread);
-                  return thread;
-                })
+            .withThreadFactory(this::newThread)
             .handle(SEND, job -> handled.countDown()));
 
     // All but the one that writes.
@@ -96,6 +94,55 @@ class JobEventTest extends PullFixture {
             db.queryLong(
                 "SELECT count(DISTINCT xmin::text) FROM cb_messages WHERE topic LIKE '%.started'"))
         .isLessThan(jobs / 2);
+  }
+
+  @Test
+  void aJobThatIsCancelledWhileItsStartIsWrittenDoesNotEnterItsHandler() throws SQLException {
+    long id = enqueue(SEND.job("unwanted"));
+    Connection tx = holdUpEvents();
+    db.start(
+        catbird()
+            .runtime()
+            .withThreadFactory(this::newThread)
+            .handle(SEND, job -> entered.set(true)));
+    awaitHeldUpEvent();
+
+    catbird().cancelJob(id);
+    Wait.until(() -> threads.stream().anyMatch(Thread::isInterrupted));
+    tx.rollback();
+
+    assertThat(catbird().awaitJob(id, Wait.LIMIT).state()).isEqualTo(JobState.CANCELLED);
+    assertThat(entered).isFalse();
+  }
+
+  @Test
+  void theTimeoutDoesNotCountTheWaitForTheStartToBeWritten() throws SQLException {
+    Duration timeout = Duration.ofMillis(200);
+    JobType<Void> held = LOUD.jobType("held").withTimeout(timeout).withMaxAttempts(1);
+    JobType<Void> clock =
+        Queue.named("clock").jobType("clock").withTimeout(timeout).withMaxAttempts(1);
+    long id = enqueue(held.job());
+    Connection tx = holdUpEvents();
+    db.start(
+        catbird()
+            .runtime()
+            .withThreadFactory(this::newThread)
+            .handle(clock, job -> new CountDownLatch(1).await())
+            .handle(
+                held,
+                job -> {
+                  entered.set(true);
+                  new CountDownLatch(1).await();
+                }));
+    awaitHeldUpEvent();
+    List<Thread> waiting = List.copyOf(threads);
+
+    catbird().awaitJob(enqueue(clock.job()), Wait.LIMIT);
+    assertThat(waiting).isNotEmpty().noneMatch(Thread::isInterrupted);
+    tx.rollback();
+
+    assertThat(catbird().awaitJob(id, Wait.LIMIT).state()).isEqualTo(JobState.FAILED);
+    assertThat(entered).isTrue();
   }
 
   @Test
@@ -117,6 +164,23 @@ class JobEventTest extends PullFixture {
     catbird().on(tx).pull(SEND).complete(job);
     tx.rollback();
     assertThat(events()).extracting(JobEvent::kind).containsExactly("started");
+  }
+
+  private Connection holdUpEvents() throws SQLException {
+    Connection tx = db.begin();
+    Sql.execute(tx, "LOCK TABLE " + db.schema() + ".cb_unpositioned IN SHARE MODE");
+    return tx;
+  }
+
+  private void awaitHeldUpEvent() {
+    String waiters = "SELECT count(*) FROM pg_locks WHERE relation = ?::regclass AND NOT granted";
+    Wait.until(() -> db.queryLong(waiters, db.schema() + ".cb_unpositioned") > 0);
+  }
+
+  private Thread newThread(Runnable work) {
+    Thread thread = new Thread(work);
+    threads.add(thread);
+    return thread;
   }
 
   private List<JobEvent> events() {

@@ -29,6 +29,9 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   private volatile @Nullable Outcome completion;
   private volatile boolean completionCommitted;
 
+  private volatile boolean waiting;
+  private volatile long nanosWaited;
+
   private final Call<Outcome> call = new Call<>();
 
   // Guarded by this.
@@ -190,6 +193,16 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     call.begin(now);
   }
 
+  /** Until {@link #resumeTimeout}, the time that passes is not the handler's. */
+  void suspendTimeout() {
+    waiting = true;
+  }
+
+  void resumeTimeout(long waited) {
+    nanosWaited = waited;
+    waiting = false;
+  }
+
   void onAbandon(Runnable tearDown) {
     call.onAbandon(tearDown);
   }
@@ -245,6 +258,6 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   }
 
   private boolean isPastTimeout(long now) {
-    return now - call.startedAt() > type().timeout().toNanos();
+    return !waiting && now - call.startedAt() - nanosWaited > type().timeout().toNanos();
   }
 }

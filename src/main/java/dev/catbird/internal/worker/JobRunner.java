@@ -39,7 +39,7 @@ final class JobRunner {
       }
     }
     if (!fit.isEmpty()) {
-      Throwable error = call(fit, now);
+      Throwable error = fit.get(0).publishesEvents() ? announceAndCall(fit, now) : call(fit, now);
       Thread.interrupted();
       for (Attempt<?> job : fit) {
         end(job, outcome(job, error), onOutcome);
@@ -61,18 +61,28 @@ final class JobRunner {
     }
   }
 
-  /** Answers with what the handler threw. */
-  private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
-    Attempt<?> first = jobs.get(0);
+  private @Nullable Throwable announceAndCall(List<Attempt<?>> jobs, long now) {
+    long began = System.nanoTime();
+    jobs.forEach(Attempt::suspendTimeout);
     try {
       starts.publish(jobs);
     } catch (CompletionException e) {
       // Not the jobs' fault, so it uses none of their attempts.
       jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE), false));
       Throwable cause = Objects.requireNonNull(e.getCause());
-      first.worker().report(cause);
+      jobs.get(0).worker().report(cause);
       return cause;
     }
+    // One that was stopped meanwhile may have ended, and another job may have its key or slot.
+    List<Attempt<?>> wanted = jobs.stream().filter(Attempt::isRunning).toList();
+    long waited = System.nanoTime() - began;
+    jobs.forEach(job -> job.resumeTimeout(waited));
+    return wanted.isEmpty() ? null : call(wanted, now);
+  }
+
+  /** Answers with what the handler threw. */
+  private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
+    Attempt<?> first = jobs.get(0);
     try {
       JobMdc.enter(first);
       jobs.forEach(events::started);

@@ -26,9 +26,6 @@ final class StartEvents {
 
   /** Returns once the events are committed, or throws a {@code CompletionException}. */
   void publish(List<Attempt<?>> jobs) {
-    if (!jobs.get(0).publishesEvents()) {
-      return;
-    }
     Group group;
     boolean first;
     synchronized (this) {
