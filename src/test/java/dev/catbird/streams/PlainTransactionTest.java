@@ -42,6 +42,25 @@ class PlainTransactionTest extends StreamFixture {
   }
 
   @Test
+  void cancellingOneJobOfABatchCostsTheOthersNoAttempt() {
+    List<JobState> states =
+        run(
+            NUMBER.withMaxAttempts(1),
+            (jobs, tx) -> {
+              for (Job<Integer> job : jobs) {
+                write(tx, job.payload());
+                if (job.payload() == 2) {
+                  catbird().cancelJob(job.id());
+                  Wait.until(job::isCancelled);
+                }
+              }
+            });
+
+    assertThat(states).containsExactly(JobState.COMPLETED, JobState.CANCELLED, JobState.COMPLETED);
+    assertThat(written()).containsExactlyInAnyOrder(1, 3);
+  }
+
+  @Test
   void aBatchCannotCommitByItself() {
     List<JobState> states =
         run(

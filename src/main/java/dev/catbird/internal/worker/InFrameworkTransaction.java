@@ -1,5 +1,6 @@
 package dev.catbird.internal.worker;
 
+import dev.catbird.error.ClaimLostException;
 import dev.catbird.internal.store.Database;
 import dev.catbird.internal.store.FrameworkTransaction;
 import dev.catbird.internal.store.Settlement.Kind;
@@ -65,6 +66,14 @@ public record InFrameworkTransaction<T>(
           attempt.complete(tx.sessions());
         }
       }
+    } catch (ClaimLostException e) {
+      // A cancelled job's writes take the others' with them, which is no failure of theirs.
+      if (attempts.stream().anyMatch(Attempt::isCancelled)) {
+        attempts.stream()
+            .filter(attempt -> attempt.endedWith() == null)
+            .forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.INTERRUPT), false));
+      }
+      throw e;
     } finally {
       attempts.forEach(attempt -> attempt.readThrough(null));
     }
