@@ -158,7 +158,7 @@ final class Listing implements Measure {
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     trials.put(OF_MANY, () -> sample(() -> call.accept(many)));
     trials.put(OF_FEW, () -> sample(() -> call.accept(few)));
-    return new Timing(name, arena.rounds().warmUpAndRun(Unit.MICROSECONDS, trials));
+    return new Timing(name, arena.rounds().primeAndRun(Unit.MICROSECONDS, trials));
   }
 
   /** The microseconds of each call that starts within a trial's time, and so of one at least. */

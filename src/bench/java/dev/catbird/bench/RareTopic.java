@@ -56,7 +56,7 @@ final class RareTopic implements Measure {
     Map<String, Callable<double[]>> trials = new LinkedHashMap<>();
     trials.put(inLong, () -> sample(longStream, pattern));
     trials.put(inShort, () -> sample(shortStream, pattern));
-    Map<String, Series> results = arena.rounds().warmUpAndRun(Unit.MICROSECONDS, trials);
+    Map<String, Series> results = arena.rounds().primeAndRun(Unit.MICROSECONDS, trials);
     return Row.against(title, Unit.MICROSECONDS, results, inLong, inShort, TARGET, List.of());
   }
 

@@ -34,6 +34,15 @@ record Rounds(int count) {
     return run(unit, trials);
   }
 
+  /** For trials that each repeat one quick query, where a round that is not counted will do. */
+  Map<String, Series> primeAndRun(Unit unit, Map<String, Callable<double[]>> trials)
+      throws Exception {
+    for (Callable<double[]> trial : trials.values()) {
+      trial.call();
+    }
+    return run(unit, trials);
+  }
+
   /** Runs each trial once a round, and another of them first each time. */
   Map<String, Series> run(Unit unit, Map<String, Callable<double[]>> trials) throws Exception {
     Map<String, Series> results = new LinkedHashMap<>();
