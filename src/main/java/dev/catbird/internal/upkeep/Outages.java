@@ -21,8 +21,10 @@ final class Outages {
 
   /** Notes that the database took writes at {@code now}, and will be asked again within a rest. */
   void reached(long now, long serverStart, long rest) {
-    this.serverStart = serverStart;
-    if (firstContact == 0) {
+    // After the clock was set back, such times would hold off every takeover until it caught up.
+    this.serverStart = serverStart > now ? 0 : serverStart;
+    outages.removeIf(outage -> outage.endedAt() > now);
+    if (firstContact == 0 || firstContact > now) {
       firstContact = now;
     } else if (now - nextExpected > NOTICEABLE) {
       long length = now - nextExpected;
