@@ -7,8 +7,9 @@ import java.util.List;
 @FunctionalInterface
 public interface TransactionalBatchHandler<T> {
   /**
-   * Handles one batch. The transaction is rolled back only if this throws or no job completes, so
-   * undo what was written for a job before giving it to {@link Job#endWith}.
+   * Handles one batch. The transaction is rolled back if this throws, if no job completes, or if a
+   * job that was to complete has been cancelled or lost. It is not for a job that is given to
+   * {@link Job#endWith}, even a cancelled one, so undo what was written for that first.
    *
    * @param tx as for a {@link TransactionalJobHandler}
    */

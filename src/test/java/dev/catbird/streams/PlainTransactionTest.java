@@ -61,6 +61,24 @@ class PlainTransactionTest extends StreamFixture {
   }
 
   @Test
+  void losingOneJobOfABatchCostsTheOthersNoAttempt() {
+    List<JobState> states =
+        run(
+            NUMBER.withMaxAttempts(1),
+            (jobs, tx) -> {
+              jobs.forEach(job -> write(tx, job.payload()));
+              if (first.getAndSet(false)) {
+                // As a takeover would, which passes over the rows that completions have locked.
+                db.execute(
+                    "UPDATE cb_jobs SET owner = NULL, token = NULL WHERE id = ?", jobs.get(2).id());
+              }
+            });
+
+    assertThat(states).containsOnly(JobState.COMPLETED);
+    assertThat(written()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
   void aBatchCannotCommitByItself() {
     List<JobState> states =
         run(

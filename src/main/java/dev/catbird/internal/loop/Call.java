@@ -46,15 +46,22 @@ public final class Call<R> {
     tearDown = work;
   }
 
-  /** Stops a running call. The first reason stays. */
-  public synchronized void stop(R reason, boolean interrupt) {
-    if (thread != null && stoppedBy == null) {
-      stoppedBy = reason;
-      stoppedAt = System.nanoTime();
-      if (interrupt) {
-        thread.interrupt();
-      }
+  /** Stops a running call, and says whether it did. The first reason stays. */
+  public synchronized boolean stop(R reason) {
+    if (!isRunning()) {
+      return false;
     }
+    stoppedBy = reason;
+    stoppedAt = System.nanoTime();
+    return true;
+  }
+
+  /** False if the call has no thread. */
+  public synchronized boolean interrupt() {
+    if (thread != null) {
+      thread.interrupt();
+    }
+    return thread != null;
   }
 
   public synchronized @Nullable R stoppedBy() {

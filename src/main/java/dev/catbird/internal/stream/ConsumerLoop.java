@@ -136,18 +136,18 @@ final class ConsumerLoop implements Leaseholder {
   }
 
   void interrupt() {
-    stop(new HoldLost());
+    stop(call, new HoldLost());
   }
 
   /** Stops a call that has run too long, and lets another process go on if it does not return. */
   void patrol(long now) {
     Call<RuntimeException> current = call;
     if (current != null && now - current.startedAt() > subscription.timeout().toNanos()) {
-      current.stop(
+      stop(
+          current,
           new HandlerTimeoutException(
               "%s ran past its timeout of %s. Raise it with withTimeout."
-                  .formatted(subscription, subscription.timeout())),
-          true);
+                  .formatted(subscription, subscription.timeout())));
     }
     if (current != null && current.isStuck(now) && current.abandon()) {
       stuck = true;
@@ -195,10 +195,9 @@ final class ConsumerLoop implements Leaseholder {
     return subscription.toString();
   }
 
-  private void stop(RuntimeException reason) {
-    Call<RuntimeException> current = call;
-    if (current != null) {
-      current.stop(reason, true);
+  private static void stop(@Nullable Call<RuntimeException> current, RuntimeException reason) {
+    if (current != null && current.stop(reason)) {
+      current.interrupt();
     }
   }
 

@@ -30,7 +30,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   private volatile boolean completionCommitted;
 
   private volatile boolean waiting;
-  private volatile long nanosWaited;
+  private volatile long timedFrom;
 
   private final Call<Outcome> call = new Call<>();
 
@@ -190,16 +190,19 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   }
 
   void begin(long now) {
+    timedFrom = now;
     call.begin(now);
   }
 
-  /** Until {@link #resumeTimeout}, the time that passes is not the handler's. */
-  void suspendTimeout() {
+  /** The handler cannot be entered yet, for want of the database. That is not the job's fault. */
+  void beginWait() {
     waiting = true;
   }
 
-  void resumeTimeout(long waited) {
-    nanosWaited = waited;
+  /** The handler has its whole timeout from here. */
+  void endWait(long now) {
+    // In this order, or the watchdog could take the wait for the handler's time.
+    timedFrom = now;
     waiting = false;
   }
 
@@ -218,20 +221,26 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     return stopped == null || completionCommitted ? own : stopped;
   }
 
-  /** Interrupts the handler. However it then ends, the attempt has this outcome. */
-  void stop(Outcome outcome) {
-    stop(outcome, true);
+  /** However the handler then ends, the attempt has this outcome. False if it was not running. */
+  boolean stop(Outcome outcome) {
+    return call.stop(outcome);
   }
 
-  void stop(Outcome outcome, boolean interrupt) {
-    call.stop(outcome, interrupt);
+  /** False if the attempt has ended. Only for {@link Task}, whose jobs share the thread. */
+  boolean interrupt() {
+    return call.interrupt();
   }
 
-  boolean hasTimedOut(long now) {
-    return isRunning() && isPastTimeout(now);
+  /** The outcome of an attempt that has run or waited too long; otherwise null. */
+  @Nullable Outcome ifOverdue(long now, JobRunner runner) {
+    boolean waits = waiting;
+    if (!isOverdue(now, waits)) {
+      return null;
+    }
+    return waits ? Outcome.of(this, Settlement.Kind.RELEASE) : runner.failure(this, timeoutError());
   }
 
-  HandlerTimeoutException timeoutError() {
+  private HandlerTimeoutException timeoutError() {
     HandlerTimeoutException error =
         new HandlerTimeoutException(
             this + " ran past its timeout of " + type().timeout() + ". Raise it with withTimeout.");
@@ -245,7 +254,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   /** Whether the handler was stopped, and has had its time to return. */
   boolean isStuck(long now) {
     // A cancelled job keeps its key and slot for as long as its handler runs, up to its timeout.
-    return call.isStuck(now) && (!isCancelled() || isPastTimeout(now));
+    return call.isStuck(now) && (!isCancelled() || isOverdue(now, waiting));
   }
 
   /** Ends a stopped attempt without its handler. Answers with null if that has just returned. */
@@ -257,7 +266,10 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     return call.stoppedBy();
   }
 
-  private boolean isPastTimeout(long now) {
-    return !waiting && now - call.startedAt() - nanosWaited > type().timeout().toNanos();
+  // A short timeout must not cut off every wait, and a pool may keep its caller for ever.
+  private boolean isOverdue(long now, boolean waits) {
+    long taken = now - timedFrom;
+    return taken > type().timeout().toNanos()
+        && (!waits || taken > worker.queue().claimDuration().toNanos());
   }
 }

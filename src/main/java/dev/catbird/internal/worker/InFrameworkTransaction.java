@@ -31,16 +31,19 @@ public record InFrameworkTransaction<T>(
   private void runOrRelease(TransactionRunner.Work work, List<Attempt<T>> attempts)
       throws Exception {
     AtomicBoolean begun = new AtomicBoolean();
+    attempts.forEach(Attempt::beginWait);
     try {
       runner.run(
           connection -> {
             begun.set(true);
+            long now = System.nanoTime();
+            attempts.forEach(attempt -> attempt.endWait(now));
             work.run(connection);
           });
     } catch (Exception e) {
       if (!begun.get()) {
         // An exhausted pool is not the jobs' fault, and uses none of their attempts.
-        attempts.forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.RELEASE), false));
+        attempts.forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.RELEASE)));
         attempts.get(0).worker().report(e);
       }
       throw e;
@@ -60,23 +63,36 @@ public record InFrameworkTransaction<T>(
       if (attempts.stream().allMatch(attempt -> attempt.endedWith() != null)) {
         throw new NoneCompleted();
       }
-      for (Attempt<T> attempt : attempts) {
-        // The handler may have called complete itself, and a savepoint may have undone that since.
-        if (attempt.endedWith() == null && !attempt.isCompletedIn(tx.sessions())) {
-          attempt.complete(tx.sessions());
-        }
-      }
+      attempts.forEach(attempt -> complete(attempt, attempts, tx));
     } catch (ClaimLostException e) {
-      // A cancelled job's writes take the others' with them, which is no failure of theirs.
-      if (attempts.stream().anyMatch(Attempt::isCancelled)) {
-        attempts.stream()
-            .filter(attempt -> attempt.endedWith() == null)
-            .forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.INTERRUPT), false));
-      }
+      // The handler's own call of complete may have met the cancellation.
+      attempts.stream()
+          .filter(Attempt::isCancelled)
+          .findAny()
+          .ifPresent(cancelled -> spareAllBut(cancelled, attempts));
       throw e;
     } finally {
       attempts.forEach(attempt -> attempt.readThrough(null));
     }
+  }
+
+  private void complete(Attempt<T> attempt, List<Attempt<T>> all, FrameworkTransaction tx) {
+    try {
+      // The handler may have called complete itself, and a savepoint may have undone that since.
+      if (attempt.endedWith() == null && !attempt.isCompletedIn(tx.sessions())) {
+        attempt.complete(tx.sessions());
+      }
+    } catch (ClaimLostException e) {
+      spareAllBut(attempt, all);
+      throw e;
+    }
+  }
+
+  /** A lost job's writes take the others' with them, which is no failure of theirs. */
+  private void spareAllBut(Attempt<T> lost, List<Attempt<T>> all) {
+    all.stream()
+        .filter(attempt -> attempt.id() != lost.id() && attempt.endedWith() == null)
+        .forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.INTERRUPT)));
   }
 
   /** Makes the framework roll back. */

@@ -30,6 +30,7 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
   }
 
   private HandlerTransaction begin(Attempt<T> attempt) {
+    attempt.beginWait();
     try {
       return new HandlerTransaction(database, attempt.worker().queue().claimDuration());
     } catch (DatabaseException e) {
@@ -37,6 +38,8 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
       attempt.stop(Outcome.of(attempt, Kind.RELEASE));
       attempt.worker().report(e);
       throw e;
+    } finally {
+      attempt.endWait(System.nanoTime());
     }
   }
 }

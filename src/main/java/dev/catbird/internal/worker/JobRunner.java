@@ -29,8 +29,8 @@ final class JobRunner {
   /** Runs the task on this thread. A job that the watchdog has ended meanwhile gets no outcome. */
   void run(Task task, long now, Consumer<Outcome> onOutcome) {
     List<Attempt<?>> fit = new ArrayList<>(task.jobs().size());
+    task.begin(now);
     for (Attempt<?> job : task.jobs()) {
-      job.begin(now);
       Outcome unfit = ifUnfit(job);
       if (unfit == null) {
         fit.add(job);
@@ -62,26 +62,29 @@ final class JobRunner {
   }
 
   private @Nullable Throwable announceAndCall(List<Attempt<?>> jobs, long now) {
-    long began = System.nanoTime();
-    jobs.forEach(Attempt::suspendTimeout);
+    jobs.forEach(Attempt::beginWait);
     try {
       starts.publish(jobs);
     } catch (CompletionException e) {
       // Not the jobs' fault, so it uses none of their attempts.
-      jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE), false));
+      jobs.forEach(job -> job.stop(Outcome.of(job, Kind.RELEASE)));
       Throwable cause = Objects.requireNonNull(e.getCause());
       jobs.get(0).worker().report(cause);
       return cause;
     }
-    // One that was stopped meanwhile may have ended, and another job may have its key or slot.
-    List<Attempt<?>> wanted = jobs.stream().filter(Attempt::isRunning).toList();
-    long waited = System.nanoTime() - began;
-    jobs.forEach(job -> job.resumeTimeout(waited));
-    return wanted.isEmpty() ? null : call(wanted, now);
+    long published = System.nanoTime();
+    jobs.forEach(job -> job.endWait(published));
+    return call(jobs, now);
   }
 
   /** Answers with what the handler threw. */
-  private @Nullable Throwable call(List<Attempt<?>> jobs, long now) {
+  private @Nullable Throwable call(List<Attempt<?>> fit, long now) {
+    // One that was stopped by now may have ended, and another job may have its key or slot.
+    List<Attempt<?>> jobs = new ArrayList<>(fit);
+    jobs.removeIf(job -> !job.isRunning());
+    if (jobs.isEmpty()) {
+      return null;
+    }
     Attempt<?> first = jobs.get(0);
     try {
       JobMdc.enter(first);

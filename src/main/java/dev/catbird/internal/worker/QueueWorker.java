@@ -146,16 +146,15 @@ final class QueueWorker implements Leaseholder {
   @Override
   public void lapsed() {
     release(task -> true);
-    for (Attempt<?> job : running()) {
-      // One that completed itself holds its row's lock, was not taken over, and may yet commit.
-      if (!job.completionWritten()) {
-        job.stop(Outcome.of(job, Kind.INTERRUPT));
-      }
-    }
+    // One that completed itself holds its row's lock, was not taken over, and may yet commit.
+    stop(job -> !job.completionWritten(), Kind.INTERRUPT);
   }
 
-  List<Attempt<?>> running() {
-    return pool.running().stream().flatMap(task -> task.jobs().stream()).toList();
+  /** Stops the running jobs that match. */
+  void stop(Predicate<Attempt<?>> which, Kind kind) {
+    for (Task task : pool.running()) {
+      task.stop(job -> which.test(job) ? Outcome.of(job, kind) : null);
+    }
   }
 
   /** How many jobs a free handler is likely to take: as many as a call of the last claimed type. */
@@ -226,14 +225,7 @@ final class QueueWorker implements Leaseholder {
     // They go back, and the next claim or sweep sees the request.
     pool.remove(task -> task.jobs().stream().anyMatch(job -> ids.contains(job.id())))
         .forEach(this::giveBack);
-    for (Task task : pool.running()) {
-      boolean whole = task.jobs().stream().allMatch(job -> ids.contains(job.id()));
-      for (Attempt<?> job : task.jobs()) {
-        if (ids.contains(job.id())) {
-          job.stop(Outcome.of(job, Kind.CANCEL), whole);
-        }
-      }
-    }
+    stop(job -> ids.contains(job.id()), Kind.CANCEL);
   }
 
   /** Starts no more handlers, and gives back the jobs that wait for one. */
@@ -250,11 +242,7 @@ final class QueueWorker implements Leaseholder {
       capacity.overclaimed();
     }
     for (Task task : pool.running()) {
-      for (Attempt<?> job : task.jobs()) {
-        if (job.hasTimedOut(now)) {
-          job.stop(shared.runner().failure(job, job.timeoutError()));
-        }
-      }
+      task.stop(job -> job.ifOverdue(now, shared.runner()));
       // A batch is given up on whole: once its thread is replaced, nobody looks at it again.
       if (task.jobs().stream().anyMatch(Attempt::isUnended)
           && task.jobs().stream().allMatch(job -> !job.isUnended() || job.isStuck(now))) {

@@ -5,6 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One call of a handler: one job, or a batch of one type. */
 final class Task {
@@ -40,6 +42,30 @@ final class Task {
 
   Attempt<?> first() {
     return jobs.get(0);
+  }
+
+  /** Under the lock, so that no job can miss a {@link #stop} and still feel its interrupt. */
+  synchronized void begin(long now) {
+    jobs.forEach(job -> job.begin(now));
+  }
+
+  /**
+   * Stops the jobs for which there is an outcome. The thread is interrupted only once none runs on:
+   * a handler that gives up at the interrupt would complete those.
+   */
+  synchronized void stop(Function<Attempt<?>, @Nullable Outcome> outcomes) {
+    boolean stopped = false;
+    for (Attempt<?> job : jobs) {
+      Outcome outcome = job.isRunning() ? outcomes.apply(job) : null;
+      stopped |= outcome != null && job.stop(outcome);
+    }
+    if (stopped && jobs.stream().noneMatch(Attempt::isRunning)) {
+      for (Attempt<?> job : jobs) {
+        if (job.interrupt()) {
+          return;
+        }
+      }
+    }
   }
 
   /** True for the one caller that gets to free the task's slot. */

@@ -165,9 +165,7 @@ public final class Workers implements Part {
 
   @Override
   public boolean windDown() {
-    for (QueueWorker worker : workers.values()) {
-      worker.running().forEach(job -> job.stop(Outcome.of(job, Settlement.Kind.INTERRUPT)));
-    }
+    workers.values().forEach(worker -> worker.stop(job -> true, Settlement.Kind.INTERRUPT));
     return workers.values().stream()
         .allMatch(worker -> worker.claims().loop().hasEnded() && worker.capacity().allSettled());
   }
