@@ -1,4 +1,4 @@
--- Taken at 2027-01-02T21:12:54.714132Z
+-- Taken at 2027-01-04T16:58:19.405581Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,29 +10,30 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-consumer	501	{note.#}	4	0	\N
 trigger	501	{task.#}	3	0	\N
+consumer	501	{note.#}	4	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-02 21:12:54.617302+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-02 21:12:54.656304+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+529	1	2027-01-04 16:58:19.291726+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	2	2027-01-04 16:58:19.331704+00	1	java.lang.IllegalStateException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-02 21:12:54.344726+00	2027-01-02 21:12:54.347172+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-02 21:12:54.343803+00	2027-01-02 21:12:54.392226+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
--513	512	2027-01-02 21:12:54.354921+00	2027-01-02 21:12:54.596506+00	0	1	COMPLETED	f	main	work	215046859169867082	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00"}
--507	506	2027-01-02 21:12:54.354921+00	2027-01-02 21:12:54.596506+00	0	1	COMPLETED	f	main	work	215046859169867082	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00"}
--517	516	2027-01-02 21:12:54.354921+00	2027-01-02 21:12:54.60558+00	0	1	COMPLETED	f	main	work	1481248500191415361	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.354921+00","2027-01-02 21:12:54.358448+00"}
-529	529	2027-01-02 21:12:54.395217+00	2027-01-02 21:12:54.649263+00	0	1	FAILED	f	main	work	1481248500191415361	\N	\N	\N	ok	\N	\N	\N
-532	532	2027-01-02 21:12:54.456596+00	2027-01-02 21:12:54.659253+00	0	1	COMPLETED	t	main	work	1481248500191415361	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-02 21:12:54.457242+00	2027-01-02 21:12:54.659253+00	0	1	COMPLETED	t	main	work	1481248500191415361	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-02 21:12:54.459481+00	2027-01-02 21:12:54.659253+00	0	1	COMPLETED	t	main	work	1481248500191415361	\N	534	\N	\N	\N	\N	\N
-537	501	2027-01-02 21:12:54.621852+00	2027-01-02 21:12:54.659253+00	0	1	COMPLETED	f	main	work	4040301736614234	501	\N	\N	\N	\N	\N	\N
-538	538	2027-01-02 21:12:54.664005+00	2027-01-02 21:12:54.672663+00	0	1	COMPLETED	t	main	work	7886600300636164337	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-540	540	2027-01-02 21:12:54.664005+00	2027-01-02 21:12:54.672663+00	0	1	COMPLETED	t	main	work	7886600300636164337	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-543	543	2027-01-02 21:12:54.664005+00	2027-01-02 21:12:54.672663+00	0	1	COMPLETED	t	main	work	7886600300636164337	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 16:58:18.921379+00	2027-01-04 16:58:18.922816+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 16:58:18.919647+00	2027-01-04 16:58:18.975502+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-513	512	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.275882+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00"}
+-507	506	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.275882+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	{506,507,508,510,511}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00"}
+509	509	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.277905+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	\N	\N
+-517	516	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.283153+00	0	1	COMPLETED	f	main	work	5899563472313565611	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.934116+00"}
+529	529	2027-01-04 16:58:18.981122+00	2027-01-04 16:58:19.287383+00	0	1	FAILED	f	main	work	5899563472313565611	\N	\N	\N	ok	\N	\N	\N
+532	532	2027-01-04 16:58:19.103971+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-04 16:58:19.105753+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 16:58:19.106334+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	534	\N	\N	\N	\N	\N
+537	501	2027-01-04 16:58:19.252526+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	f	main	work	5899563472313565611	501	\N	\N	\N	\N	\N	\N
+538	538	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.335688+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+543	543	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.335688+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+540	540	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.34316+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -43,19 +44,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-02 21:12:54.342326+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 21:42:54.342326+00	\N	\N
-527	527	2027-01-02 22:12:54.359173+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-02 21:12:54.365365+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-02 21:12:54.36588+00	0	55	0	0	f	f	f	f	main	pulled	0	5704736006886874240	\N	\N	\N	\N	\N
-502	502	2027-01-02 21:12:54.56535+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-528	528	2027-01-02 22:12:54.612703+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-545	545	2027-01-02 21:12:54.705519+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
-539	539	2027-01-02 21:12:54.664005+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-02 21:12:54.664005+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-02 21:12:54.664005+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-02 21:12:54.664005+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-535	535	2027-01-02 21:12:54.459904+00	0	54	0	0	f	f	f	f	main	work	1	1481248500191415361	\N	\N	\N	\N	\N
-536	536	2027-01-02 21:12:54.460634+00	0	54	0	0	f	f	f	f	main	work	1	1481248500191415361	\N	\N	\N	\N	\N
+503	503	2027-01-04 16:58:18.918347+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:28:18.918347+00	\N	\N
+527	527	2027-01-04 17:58:18.935152+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 16:58:18.939193+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 16:58:18.940095+00	0	55	0	0	f	f	f	f	main	pulled	0	5487220411089305679	\N	\N	\N	\N	\N
+528	528	2027-01-04 17:58:19.323988+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+502	502	2027-01-04 16:58:19.259936+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+535	535	2027-01-04 16:58:19.106792+00	0	54	0	0	f	f	f	f	main	work	1	5899563472313565611	\N	\N	\N	\N	\N
+536	536	2027-01-04 16:58:19.10713+00	0	54	0	0	f	f	f	f	main	work	1	5899563472313565611	\N	\N	\N	\N	\N
+539	539	2027-01-04 16:58:19.314405+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-04 16:58:19.314405+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-04 16:58:19.314405+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-04 16:58:19.314405+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+545	545	2027-01-04 16:58:19.396202+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -77,57 +78,57 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-02 21:12:54.280417+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-02 21:12:54.29793+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-02 21:12:54.33917+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-02 21:12:54.342326+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-02 21:12:54.343803+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-02 21:12:54.344726+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-02 21:12:54.354921+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-02 21:12:54.358448+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-02 21:12:54.359173+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-02 21:12:54.360529+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-02 21:12:54.36187+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-02 21:12:54.365365+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-02 21:12:54.36588+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-02 21:12:54.456596+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-02 21:12:54.457242+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-02 21:12:54.459481+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-02 21:12:54.459904+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-02 21:12:54.460634+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-538	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-539	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-540	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-541	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-542	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-543	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-544	2027-01-02 21:12:54.664005+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-545	2027-01-02 21:12:54.705519+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-546	2027-01-02 21:12:54.710292+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-547	2027-01-02 21:12:54.712822+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 16:58:18.832414+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 16:58:18.848401+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 16:58:18.912973+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 16:58:18.918347+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 16:58:18.919647+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 16:58:18.921379+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 16:58:18.934116+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 16:58:18.935152+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 16:58:18.936719+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 16:58:18.937631+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 16:58:18.939193+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 16:58:18.940095+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 16:58:19.103971+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 16:58:19.105753+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 16:58:19.106334+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 16:58:19.106792+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 16:58:19.10713+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+538	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+539	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+540	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+541	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+542	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+543	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+544	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+545	2027-01-04 16:58:19.396202+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+546	2027-01-04 16:58:19.401369+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+547	2027-01-04 16:58:19.403724+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
-3	1	{532}	\N
+4	1	{532}	\N
 \.
 TRUNCATE cb_positions;
 COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
@@ -138,12 +139,12 @@ COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
 \.
 TRUNCATE cb_progress;
 COPY cb_progress (job_id, fraction, note) FROM stdin;
-536	0.5	é🐦\t\\"
 535	0.5	é🐦\t\\"
+536	0.5	é🐦\t\\"
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-5704736006886874240	2027-01-02 21:42:54.416879+00	{531}
+5487220411089305679	2027-01-04 17:28:19.038374+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -157,12 +158,12 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-02 19:12:54.253271+00	2027-01-02 19:12:53.667489+00	756:756:
-501	500	2027-01-02 21:12:54.29793+00	2027-01-02 19:12:53.667489+00	760:760:
+499	1	2027-01-04 14:58:18.794982+00	2027-01-04 14:58:18.072435+00	756:756:
+501	500	2027-01-04 16:58:18.848401+00	2027-01-04 14:58:18.072435+00	759:761:759
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
-nightly	2027-01-03 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
+nightly	2027-01-05 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 yearly	2027-12-18 00:00:00+00	f	f	\N	\N	\N	31536000000000	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_signals;
@@ -180,12 +181,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-02 21:42:54.342326+00	expire	{503}
+2027-01-04 17:28:18.918347+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-823	546	2027-01-02 21:12:54.710292+00	1	{546}
-823	547	2027-01-02 21:12:54.712822+00	1	{547}
+826	546	2027-01-04 16:58:19.401369+00	1	{546}
+826	547	2027-01-04 16:58:19.403724+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -194,16 +195,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-04 21:12:54.681308+00	48:00:00	verdict	{538}
-541	533	f	f	f	f	541	\N	2027-01-04 21:12:54.681308+00	48:00:00	verdict	{540}
-544	534	f	f	f	f	544	\N	2027-01-04 21:12:54.681308+00	48:00:00	verdict	{543}
+539	532	f	f	f	f	539	\N	2027-01-06 16:58:19.350485+00	48:00:00	verdict	{538}
+544	534	f	f	f	f	544	\N	2027-01-06 16:58:19.350485+00	48:00:00	verdict	{543}
+541	533	f	f	f	f	541	\N	2027-01-06 16:58:19.361309+00	48:00:00	verdict	{540}
 \.
 TRUNCATE cb_workers;
-COPY cb_workers (id, epoch, expires_at, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-02 21:13:24.563998+00	00:00:30	f	main	recorder
-2	0	2027-01-02 21:13:24.563998+00	00:00:30	f	paused	recorder
-3	0	2027-01-02 21:13:24.563998+00	00:00:30	f	\N	recorder
-4	0	2027-01-02 21:13:24.563998+00	00:00:30	f	\N	recorder
+COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
+1	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	main	recorder
+2	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	paused	recorder
+3	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	\N	recorder
+4	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
@@ -218,5 +219,5 @@ COPY cb_workflows (id, cancelled, queue, state, ended_at, has_failed_job, verdic
 SELECT setval('cb_ids', 547);
 SELECT setval('cb_job_errors_id_seq', 2);
 SELECT setval('cb_key_hints_id_seq', 5);
-SELECT setval('cb_news_id_seq', 3);
+SELECT setval('cb_news_id_seq', 4);
 SELECT setval('cb_workers_id_seq', 4);

@@ -1,4 +1,4 @@
--- Taken at 2027-01-02T21:13:09.383348Z
+-- Taken at 2027-01-04T16:58:34.674380Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -15,27 +15,25 @@ trigger	501	{task.#}	3	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-02 21:13:09.268331+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-02 21:13:09.270692+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 16:58:34.620656+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 16:58:34.631673+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats, part) FROM stdin;
-505	505	2027-01-02 21:13:09.191387+00	2027-01-02 21:13:09.191595+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
-504	504	2027-01-02 21:13:09.190934+00	2027-01-02 21:13:09.201964+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
--513	512	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.25177+00	0	1	COMPLETED	f	main	work	6676597390221037737	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00"}	1
--507	506	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.25177+00	0	1	COMPLETED	f	main	work	6676597390221037737	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00"}	1
-516	516	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
-518	518	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
-519	519	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.257366+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	\N	\N	1
--518	517	2027-01-02 21:13:09.194013+00	2027-01-02 21:13:09.259313+00	0	1	COMPLETED	f	main	work	3999428353427697891	\N	\N	\N	\N	\N	{517,520,521,522,523,524,525,526}	{"2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.194013+00","2027-01-02 21:13:09.19464+00"}	1
-532	532	2027-01-02 21:13:09.211303+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	532	\N	\N	\N	\N	\N	1
-533	533	2027-01-02 21:13:09.211666+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	533	\N	\N	\N	\N	\N	1
-534	534	2027-01-02 21:13:09.211909+00	2027-01-02 21:13:09.260593+00	0	1	COMPLETED	t	main	work	3999428353427697891	\N	534	\N	\N	\N	\N	\N	1
-529	529	2027-01-02 21:13:09.202549+00	2027-01-02 21:13:09.26884+00	0	1	FAILED	f	main	work	3999428353427697891	\N	\N	\N	ok	\N	\N	\N	1
-537	501	2027-01-02 21:13:09.254568+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	f	main	work	7037130483343435172	501	\N	\N	\N	\N	\N	\N	1
-538	538	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-540	540	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-543	543	2027-01-02 21:13:09.263507+00	2027-01-02 21:13:09.272305+00	0	1	COMPLETED	t	main	work	475718011996373311	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+505	505	2027-01-04 16:58:34.498563+00	2027-01-04 16:58:34.498994+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+504	504	2027-01-04 16:58:34.49742+00	2027-01-04 16:58:34.516508+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+-513	512	2027-01-04 16:58:34.503137+00	2027-01-04 16:58:34.585138+00	0	1	COMPLETED	f	main	work	5712738374483654611	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00"}	1
+-507	506	2027-01-04 16:58:34.503137+00	2027-01-04 16:58:34.585138+00	0	1	COMPLETED	f	main	work	5712738374483654611	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00"}	1
+516	516	2027-01-04 16:58:34.503137+00	2027-01-04 16:58:34.588633+00	0	1	COMPLETED	f	main	work	7346127230847543049	\N	\N	\N	\N	\N	\N	\N	1
+-518	517	2027-01-04 16:58:34.503137+00	2027-01-04 16:58:34.590867+00	0	1	COMPLETED	f	main	work	7346127230847543049	\N	\N	\N	\N	\N	{517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.503137+00","2027-01-04 16:58:34.504418+00"}	1
+532	532	2027-01-04 16:58:34.531559+00	2027-01-04 16:58:34.596285+00	0	1	COMPLETED	t	main	work	7346127230847543049	\N	532	\N	\N	\N	\N	\N	1
+533	533	2027-01-04 16:58:34.532211+00	2027-01-04 16:58:34.596285+00	0	1	COMPLETED	t	main	work	7346127230847543049	\N	533	\N	\N	\N	\N	\N	1
+534	534	2027-01-04 16:58:34.532671+00	2027-01-04 16:58:34.596285+00	0	1	COMPLETED	t	main	work	7346127230847543049	\N	534	\N	\N	\N	\N	\N	1
+529	529	2027-01-04 16:58:34.517573+00	2027-01-04 16:58:34.626532+00	0	1	FAILED	f	main	work	7346127230847543049	\N	\N	\N	ok	\N	\N	\N	1
+537	501	2027-01-04 16:58:34.582304+00	2027-01-04 16:58:34.632657+00	0	1	COMPLETED	f	main	work	584058284205284021	501	\N	\N	\N	\N	\N	\N	1
+538	538	2027-01-04 16:58:34.60011+00	2027-01-04 16:58:34.632657+00	0	1	COMPLETED	t	main	work	6960105096008599457	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+540	540	2027-01-04 16:58:34.60011+00	2027-01-04 16:58:34.632657+00	0	1	COMPLETED	t	main	work	6960105096008599457	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+543	543	2027-01-04 16:58:34.60011+00	2027-01-04 16:58:34.632657+00	0	1	COMPLETED	t	main	work	6960105096008599457	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -46,19 +44,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-02 21:13:09.189819+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 21:43:09.189819+00	\N	\N
-527	527	2027-01-02 22:13:09.195139+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-02 21:13:09.19642+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-02 21:13:09.196749+00	0	55	0	0	f	f	f	f	main	pulled	0	215287979973786067	\N	\N	\N	\N	\N
-528	528	2027-01-02 22:13:09.267706+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-502	502	2027-01-02 21:13:09.244941+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-535	535	2027-01-02 21:13:09.212207+00	0	54	0	0	f	f	f	f	main	work	1	3999428353427697891	\N	\N	\N	\N	\N
-536	536	2027-01-02 21:13:09.212508+00	0	54	0	0	f	f	f	f	main	work	1	3999428353427697891	\N	\N	\N	\N	\N
-539	539	2027-01-02 21:13:09.263507+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-02 21:13:09.263507+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-02 21:13:09.263507+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-02 21:13:09.263507+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-545	545	2027-01-02 21:13:09.379922+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 16:58:34.496111+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:28:34.496111+00	\N	\N
+527	527	2027-01-04 17:58:34.505142+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 16:58:34.507241+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 16:58:34.507888+00	0	55	0	0	f	f	f	f	main	pulled	0	8631687251512531566	\N	\N	\N	\N	\N
+539	539	2027-01-04 16:58:34.60011+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-04 16:58:34.60011+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-04 16:58:34.60011+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-04 16:58:34.60011+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+502	502	2027-01-04 16:58:34.569018+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+528	528	2027-01-04 17:58:34.619835+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+545	545	2027-01-04 16:58:34.668547+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+535	535	2027-01-04 16:58:34.533412+00	0	54	0	0	f	f	f	f	main	work	1	7346127230847543049	\N	\N	\N	\N	\N
+536	536	2027-01-04 16:58:34.534194+00	0	54	0	0	f	f	f	f	main	work	1	7346127230847543049	\N	\N	\N	\N	\N
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -80,53 +78,53 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload, part) FROM stdin;
-500	2027-01-02 21:13:09.177626+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
-501	2027-01-02 21:13:09.178653+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
-546	2027-01-02 21:13:09.382153+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
-547	2027-01-02 21:13:09.382874+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
-502	2027-01-02 21:13:09.187871+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
-503	2027-01-02 21:13:09.189819+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
-504	2027-01-02 21:13:09.190934+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
-505	2027-01-02 21:13:09.191387+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
-506	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-507	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-508	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-509	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-510	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-511	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-512	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-513	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-514	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-515	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-516	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-517	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-518	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-519	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-520	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-521	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-522	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-523	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-524	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-525	2027-01-02 21:13:09.194013+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-526	2027-01-02 21:13:09.19464+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
-527	2027-01-02 21:13:09.195139+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
-528	2027-01-02 21:13:09.19568+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
-529	2027-01-02 21:13:09.196053+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
-530	2027-01-02 21:13:09.19642+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
-531	2027-01-02 21:13:09.196749+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
-532	2027-01-02 21:13:09.211303+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-533	2027-01-02 21:13:09.211666+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
-534	2027-01-02 21:13:09.211909+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-535	2027-01-02 21:13:09.212207+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
-536	2027-01-02 21:13:09.212508+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
-538	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-539	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
-540	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-541	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
-542	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
-543	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-544	2027-01-02 21:13:09.263507+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
-545	2027-01-02 21:13:09.379922+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
+500	2027-01-04 16:58:34.47468+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
+501	2027-01-04 16:58:34.476746+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
+546	2027-01-04 16:58:34.672341+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
+547	2027-01-04 16:58:34.673554+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
+502	2027-01-04 16:58:34.492322+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
+503	2027-01-04 16:58:34.496111+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
+504	2027-01-04 16:58:34.49742+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
+505	2027-01-04 16:58:34.498563+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
+506	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+507	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+508	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+509	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+510	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+511	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+512	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+513	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+514	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+515	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+516	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+517	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+518	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+519	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+520	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+521	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+522	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+523	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+524	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+525	2027-01-04 16:58:34.503137+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+526	2027-01-04 16:58:34.504418+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
+527	2027-01-04 16:58:34.505142+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
+528	2027-01-04 16:58:34.505752+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
+529	2027-01-04 16:58:34.506348+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
+530	2027-01-04 16:58:34.507241+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
+531	2027-01-04 16:58:34.507888+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
+532	2027-01-04 16:58:34.531559+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+533	2027-01-04 16:58:34.532211+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
+534	2027-01-04 16:58:34.532671+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+535	2027-01-04 16:58:34.533412+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
+536	2027-01-04 16:58:34.534194+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
+538	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+539	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
+540	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+541	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
+542	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
+543	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+544	2027-01-04 16:58:34.60011+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
+545	2027-01-04 16:58:34.668547+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
@@ -134,7 +132,7 @@ COPY cb_news (id, size, workflows, jobs) FROM stdin;
 \.
 TRUNCATE cb_parts;
 COPY cb_parts (part, state, results_gone, opened_at, closed_at, keep, changed_by, swept_to, first_id, last_id) FROM stdin;
-1	open	f	2027-01-02 19:13:09.123292+00	\N	\N	\N	\N	\N	\N
+1	open	f	2027-01-04 14:58:34.389873+00	\N	\N	\N	\N	\N	\N
 2	empty	f	\N	\N	\N	\N	\N	\N	\N
 3	empty	f	\N	\N	\N	\N	\N	\N	\N
 4	empty	f	\N	\N	\N	\N	\N	\N	\N
@@ -157,7 +155,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-215287979973786067	2027-01-02 21:43:09.206324+00	{531}
+8631687251512531566	2027-01-04 17:28:34.523585+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -176,12 +174,12 @@ paused	168:00:00
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-02 19:13:09.169907+00	2027-01-02 19:12:53.667489+00	1039:1039:
-501	500	2027-01-02 21:13:09.178653+00	2027-01-02 19:12:53.667489+00	1043:1043:
+499	1	2027-01-04 14:58:34.462379+00	2027-01-04 14:58:18.072435+00	1050:1050:
+501	500	2027-01-04 16:58:34.476746+00	2027-01-04 14:58:18.072435+00	1054:1054:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
-nightly	2027-01-03 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
+nightly	2027-01-05 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 yearly	2027-12-18 00:00:00+00	f	f	\N	\N	\N	31536000000000	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_signals;
@@ -199,12 +197,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-02 21:43:09.189819+00	expire	{503}
+2027-01-04 17:28:34.496111+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-1104	546	2027-01-02 21:13:09.382153+00	1	{546}
-1104	547	2027-01-02 21:13:09.382874+00	1	{547}
+1115	546	2027-01-04 16:58:34.672341+00	1	{546}
+1115	547	2027-01-04 16:58:34.673554+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -213,16 +211,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{538}
-541	533	f	f	f	f	541	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{540}
-544	534	f	f	f	f	544	\N	2027-01-04 21:13:09.279025+00	48:00:00	verdict	{543}
+539	532	f	f	f	f	539	\N	2027-01-06 16:58:34.637413+00	48:00:00	verdict	{538}
+541	533	f	f	f	f	541	\N	2027-01-06 16:58:34.637413+00	48:00:00	verdict	{540}
+544	534	f	f	f	f	544	\N	2027-01-06 16:58:34.637413+00	48:00:00	verdict	{543}
 \.
 TRUNCATE cb_workers;
-COPY cb_workers (id, epoch, expires_at, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-02 21:13:39.226322+00	00:00:30	f	main	recorder
-2	0	2027-01-02 21:13:39.226322+00	00:00:30	f	paused	recorder
-3	0	2027-01-02 21:13:39.226322+00	00:00:30	f	\N	recorder
-4	0	2027-01-02 21:13:39.226322+00	00:00:30	f	\N	recorder
+COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
+1	0	2027-01-04 16:59:04.549249+00	2027-01-04 16:59:04.547059+00	00:00:30	f	main	recorder
+2	0	2027-01-04 16:59:04.549249+00	2027-01-04 16:59:04.547059+00	00:00:30	f	paused	recorder
+3	0	2027-01-04 16:59:04.549249+00	2027-01-04 16:59:04.547059+00	00:00:30	f	\N	recorder
+4	0	2027-01-04 16:59:04.549249+00	2027-01-04 16:59:04.547059+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;

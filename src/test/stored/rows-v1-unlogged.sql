@@ -1,4 +1,4 @@
--- Taken at 2027-01-02T21:13:02.131071Z
+-- Taken at 2027-01-04T16:58:27.115988Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -19,25 +19,26 @@ t
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-02 21:13:02.017037+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-02 21:13:02.018313+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 16:58:27.064485+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 16:58:27.070889+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-02 21:13:01.955754+00	2027-01-02 21:13:01.955964+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-02 21:13:01.955358+00	2027-01-02 21:13:01.966774+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
--507	506	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.004798+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00"}
--513	512	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.004798+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	{512,513,515}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00"}
-514	514	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.009864+00	0	1	COMPLETED	f	main	work	8820492465530630944	\N	\N	\N	\N	\N	\N	\N
--517	516	2027-01-02 21:13:01.958464+00	2027-01-02 21:13:02.012334+00	0	1	COMPLETED	f	main	work	531706085102845367	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.958464+00","2027-01-02 21:13:01.959084+00"}
-532	532	2027-01-02 21:13:01.976066+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-02 21:13:01.976379+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-02 21:13:01.97659+00	2027-01-02 21:13:02.013524+00	0	1	COMPLETED	t	main	work	531706085102845367	\N	534	\N	\N	\N	\N	\N
-529	529	2027-01-02 21:13:01.967403+00	2027-01-02 21:13:02.017541+00	0	1	FAILED	f	main	work	531706085102845367	\N	\N	\N	ok	\N	\N	\N
-541	501	2027-01-02 21:13:02.007149+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	f	main	work	8276978481685256434	501	\N	\N	\N	\N	\N	\N
-542	542	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-544	544	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-547	547	2027-01-02 21:13:02.01463+00	2027-01-02 21:13:02.019609+00	0	1	COMPLETED	t	main	work	8276978481685256434	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 16:58:26.970192+00	2027-01-04 16:58:26.970541+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 16:58:26.969324+00	2027-01-04 16:58:26.990303+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-513	512	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.049612+00	0	1	COMPLETED	f	main	work	9003560571750872772	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00"}
+-507	506	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.049612+00	0	1	COMPLETED	f	main	work	9003560571750872772	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00"}
+-519	518	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.05553+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	{518,519,520,521,522,523,524,525,526}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.975925+00"}
+532	532	2027-01-04 16:58:27.004641+00	2027-01-04 16:58:27.058604+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	532	\N	\N	\N	\N	\N
+529	529	2027-01-04 16:58:26.991112+00	2027-01-04 16:58:27.068882+00	0	1	FAILED	f	main	work	7112273259080426752	\N	\N	\N	ok	\N	\N	\N
+516	516	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.07186+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	\N	\N
+517	517	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.07186+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	\N	\N
+533	533	2027-01-04 16:58:27.005208+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 16:58:27.005655+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	534	\N	\N	\N	\N	\N
+541	501	2027-01-04 16:58:27.051995+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	f	main	work	6669452935993726771	501	\N	\N	\N	\N	\N	\N
+542	542	2027-01-04 16:58:27.060715+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	4052607361595074262	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+544	544	2027-01-04 16:58:27.075031+00	2027-01-04 16:58:27.081381+00	0	1	COMPLETED	t	main	work	8081043796459137326	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+547	547	2027-01-04 16:58:27.075031+00	2027-01-04 16:58:27.081381+00	0	1	COMPLETED	t	main	work	8081043796459137326	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -48,19 +49,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-02 21:13:01.954619+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-02 21:43:01.954619+00	\N	\N
-527	527	2027-01-02 22:13:01.959552+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-02 21:13:01.960808+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-02 21:13:01.961214+00	0	55	0	0	f	f	f	f	main	pulled	0	8928857433655386492	\N	\N	\N	\N	\N
-502	502	2027-01-02 21:13:01.995125+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-528	528	2027-01-02 22:13:02.016756+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-535	535	2027-01-02 21:13:01.976787+00	0	54	0	0	f	f	f	f	main	work	537	531706085102845367	\N	\N	\N	\N	\N
-536	536	2027-01-02 21:13:01.976938+00	0	54	0	0	f	f	f	f	main	work	537	531706085102845367	\N	\N	\N	\N	\N
-543	543	2027-01-02 21:13:02.01463+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-545	545	2027-01-02 21:13:02.01463+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-546	546	2027-01-02 21:13:02.01463+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-548	548	2027-01-02 21:13:02.01463+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-549	549	2027-01-02 21:13:02.127242+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 16:58:26.967713+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:28:26.967713+00	\N	\N
+527	527	2027-01-04 17:58:26.976885+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 16:58:26.978867+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 16:58:26.979404+00	0	55	0	0	f	f	f	f	main	pulled	0	3802797076720846176	\N	\N	\N	\N	\N
+502	502	2027-01-04 16:58:27.034431+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+528	528	2027-01-04 17:58:27.063973+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+535	535	2027-01-04 16:58:27.006148+00	0	54	0	0	f	f	f	f	main	work	537	7112273259080426752	\N	\N	\N	\N	\N
+536	536	2027-01-04 16:58:27.00641+00	0	54	0	0	f	f	f	f	main	work	537	7112273259080426752	\N	\N	\N	\N	\N
+543	543	2027-01-04 16:58:27.060715+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+545	545	2027-01-04 16:58:27.075031+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+546	546	2027-01-04 16:58:27.075031+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+548	548	2027-01-04 16:58:27.075031+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+549	549	2027-01-04 16:58:27.110177+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -82,57 +83,57 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-02 21:13:01.94241+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-02 21:13:01.943488+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-02 21:13:01.952699+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-02 21:13:01.954619+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-02 21:13:01.955358+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-02 21:13:01.955754+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-02 21:13:01.958464+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-02 21:13:01.959084+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-02 21:13:01.959552+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-02 21:13:01.959976+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-02 21:13:01.960303+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-02 21:13:01.960808+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-02 21:13:01.961214+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-02 21:13:01.976066+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-02 21:13:01.976379+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-02 21:13:01.97659+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-02 21:13:01.976787+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-02 21:13:01.976938+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-542	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-543	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-544	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-545	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-546	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-547	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-548	2027-01-02 21:13:02.01463+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-549	2027-01-02 21:13:02.127242+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-550	2027-01-02 21:13:02.129822+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-551	2027-01-02 21:13:02.13052+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 16:58:26.941917+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 16:58:26.943964+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 16:58:26.962569+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 16:58:26.967713+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 16:58:26.969324+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 16:58:26.970192+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 16:58:26.975925+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 16:58:26.976885+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 16:58:26.977771+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 16:58:26.978224+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 16:58:26.978867+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 16:58:26.979404+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 16:58:27.004641+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 16:58:27.005208+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 16:58:27.005655+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 16:58:27.006148+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 16:58:27.00641+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+542	2027-01-04 16:58:27.060715+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+543	2027-01-04 16:58:27.060715+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+544	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+545	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+546	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+547	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+548	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+549	2027-01-04 16:58:27.110177+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+550	2027-01-04 16:58:27.113439+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+551	2027-01-04 16:58:27.115029+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
-3	1	{532}	\N
+4	1	{532}	\N
 \.
 TRUNCATE cb_positions;
 COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
@@ -148,7 +149,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-8928857433655386492	2027-01-02 21:43:01.971115+00	{531}
+3802797076720846176	2027-01-04 17:28:26.996392+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -162,12 +163,12 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-02 19:13:01.933956+00	2027-01-02 19:12:53.667489+00	902:902:
-501	500	2027-01-02 21:13:01.943488+00	2027-01-02 19:12:53.667489+00	906:906:
+499	1	2027-01-04 14:58:26.929005+00	2027-01-04 14:58:18.072435+00	907:907:
+501	500	2027-01-04 16:58:26.943964+00	2027-01-04 14:58:18.072435+00	911:911:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
-nightly	2027-01-03 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
+nightly	2027-01-05 01:30:00+00	t	f	\N	30 2 * * *	Europe/Brussels	\N	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 yearly	2027-12-18 00:00:00+00	f	f	\N	\N	\N	31536000000000	RUN_ONCE	ALLOW	{"type":{"queue":"main","name":"work","signal":null,"signalTimeout":null,"timeToLive":null},"priority":0,"timeToLive":null,"uniqueKey":null,"orderingKey":null,"concurrencyKey":null,"retries":{"maxAttempts":null,"first":null,"longest":null}}	\N	{"name":"tick","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_signals;
@@ -185,12 +186,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-02 21:43:01.954619+00	expire	{503}
+2027-01-04 17:28:26.967713+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-965	550	2027-01-02 21:13:02.129822+00	1	{550}
-965	551	2027-01-02 21:13:02.13052+00	1	{551}
+974	550	2027-01-04 16:58:27.113439+00	1	{550}
+974	551	2027-01-04 16:58:27.115029+00	1	{551}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -199,16 +200,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 546	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-543	532	f	f	f	f	543	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{542}
-545	533	f	f	f	f	545	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{544}
-548	534	f	f	f	f	548	\N	2027-01-04 21:13:02.021976+00	48:00:00	verdict	{547}
+543	532	f	f	f	f	543	\N	2027-01-06 16:58:27.081122+00	48:00:00	verdict	{542}
+545	533	f	f	f	f	545	\N	2027-01-06 16:58:27.087082+00	48:00:00	verdict	{544}
+548	534	f	f	f	f	548	\N	2027-01-06 16:58:27.087082+00	48:00:00	verdict	{547}
 \.
 TRUNCATE cb_workers;
-COPY cb_workers (id, epoch, expires_at, claim_duration, lapsed, queue, process) FROM stdin;
-537	0	2027-01-02 21:13:31.986083+00	00:00:30	f	main	recorder
-538	0	2027-01-02 21:13:31.986083+00	00:00:30	f	paused	recorder
-539	0	2027-01-02 21:13:31.986083+00	00:00:30	f	\N	recorder
-540	0	2027-01-02 21:13:31.986083+00	00:00:30	f	\N	recorder
+COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
+537	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	main	recorder
+538	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	paused	recorder
+539	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	\N	recorder
+540	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
@@ -223,4 +224,4 @@ COPY cb_workflows (id, cancelled, queue, state, ended_at, has_failed_job, verdic
 SELECT setval('cb_ids', 551);
 SELECT setval('cb_job_errors_id_seq', 2);
 SELECT setval('cb_key_hints_id_seq', 5);
-SELECT setval('cb_news_id_seq', 3);
+SELECT setval('cb_news_id_seq', 4);

@@ -13,8 +13,12 @@ import dev.catbird.support.Wait;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** The wait for a handler's transaction is not the handler's time. */
@@ -22,33 +26,43 @@ class ConnectionWaitTest extends FeatureTest {
   private static final Duration TIMEOUT = ofMillis(500);
   private static final JobType<String> HASTY = TEXT.withMaxAttempts(1).withTimeout(TIMEOUT);
 
-  @Test
-  void aSlowPoolUsesNoneOfAJobsTimeout() {
-    run(slowOnce(TIMEOUT.multipliedBy(2)).handleInTransaction(HASTY, (job, tx) -> {}));
+  private final CompletableFuture<Void> asked = new CompletableFuture<>();
+  private final CompletableFuture<Void> answer = new CompletableFuture<>();
+  private final AtomicInteger callsEnded = new AtomicInteger();
+  private final AtomicInteger handled = new AtomicInteger();
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSlowPoolUsesNoneOfTheTimeout(boolean batch) {
+    asked.thenRun(
+        () -> answer.completeOnTimeout(null, 2 * TIMEOUT.toMillis(), TimeUnit.MILLISECONDS));
+
+    runAJob(runtime(batch));
+
+    Wait.until(() -> callsEnded.get() == 1);
+    assertThat(handled).hasValue(1);
   }
 
-  @Test
-  void aSlowPoolUsesNoneOfABatchsTimeout() {
-    run(slowOnce(TIMEOUT.multipliedBy(2)).handleBatchInTransaction(HASTY, 10, (jobs, tx) -> {}));
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aJobGoesBackFromAPoolThatHangsAndALateConnectionDoesNotRunItAgain(boolean batch) {
+    runAJob(runtime(batch).queue(QUEUE.withClaimDuration(ofSeconds(1))));
+
+    answer.complete(null);
+
+    Wait.until(() -> callsEnded.get() == 2);
+    assertThat(handled).hasValue(1);
   }
 
-  @Test
-  void aJobGoesBackFromAPoolThatNeverAnswers() {
-    run(
-        slowOnce(Wait.LIMIT.multipliedBy(2))
-            .queue(HASTY.queue().withClaimDuration(ofSeconds(1)))
-            .handleInTransaction(HASTY, (job, tx) -> {}));
-  }
-
-  private void run(RuntimeBuilder runtime) {
+  private void runAJob(RuntimeBuilder runtime) {
     db.start(runtime);
     JobStatus ended = awaitEnd(enqueue("x"));
     assertThat(ended.errors()).isEmpty();
     assertThat(ended).returns(COMPLETED, JobStatus::state).returns(1, JobStatus::attempts);
   }
 
-  /** A runtime whose pool keeps the first handler waiting. */
-  private RuntimeBuilder slowOnce(Duration delay) {
+  /** On a pool that keeps the first handler waiting for the answer, and heeds no interrupt. */
+  private RuntimeBuilder runtime(boolean batch) {
     catbird();
     AtomicBoolean first = new AtomicBoolean(true);
     ThreadLocal<Boolean> inHandler = ThreadLocal.withInitial(() -> false);
@@ -56,19 +70,26 @@ class ConnectionWaitTest extends FeatureTest {
         new DelegatingDataSource(db.pool()) {
           @Override
           public Connection getConnection() throws SQLException {
-            try {
-              Thread.sleep(inHandler.get() && first.getAndSet(false) ? delay.toMillis() : 0);
-            } catch (InterruptedException e) {
-              throw new SQLException("Interrupted while waiting for a connection.", e);
+            if (inHandler.get() && first.getAndSet(false)) {
+              asked.complete(null);
+              answer.join();
+              Thread.interrupted();
             }
             return super.getConnection();
           }
         };
-    JobInterceptor marking =
+    JobInterceptor watching =
         (job, chain) -> {
           inHandler.set(true);
-          chain.proceed();
+          try {
+            chain.proceed();
+          } finally {
+            callsEnded.incrementAndGet();
+          }
         };
-    return db.newCatbird(slow).runtime().withInterceptor(marking);
+    RuntimeBuilder runtime = db.newCatbird(slow).runtime().withInterceptor(watching);
+    return batch
+        ? runtime.handleBatchInTransaction(HASTY, 10, (jobs, tx) -> handled.incrementAndGet())
+        : runtime.handleInTransaction(HASTY, (job, tx) -> handled.incrementAndGet());
   }
 }

@@ -76,12 +76,17 @@ abstract class FlowFixture {
    * as {@code meanwhile} runs.
    */
   void loseProcess(JobType<String> type, Runnable meanwhile) {
+    loseProcess(type, () -> {}, meanwhile);
+  }
+
+  void loseProcess(JobType<String> type, Runnable beforeTheCut, Runnable meanwhile) {
     catbird();
     Turnstile held = new Turnstile();
     TcpProxy proxy = db.closeLater(new TcpProxy());
     Catbird doomed = db.newCatbird(db.newPool(config -> config.setJdbcUrl(proxy.jdbcUrl())));
     db.start(doomed.runtime().handle(type, held::hold));
     held.awaitInside(1);
+    beforeTheCut.run();
     proxy.cut();
     try {
       meanwhile.run();

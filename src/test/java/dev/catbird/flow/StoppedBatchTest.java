@@ -4,6 +4,7 @@ import static dev.catbird.job.JobState.CANCELLED;
 import static dev.catbird.job.JobState.FAILED;
 import static dev.catbird.job.JobState.READY;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.CatbirdRuntime;
@@ -60,6 +61,31 @@ class StoppedBatchTest extends FlowFixture {
     }
 
     ids.forEach(id -> awaitEnd(id, CANCELLED));
+  }
+
+  @Test
+  void aLapseInterruptsAHandlerThatHasCompletedOneOfItsJobs() {
+    JobType<String> brief = text(QUEUE.withClaimDuration(ofSeconds(1)));
+    List<Long> ids = enqueue(2, i -> brief.job("job " + i));
+    db.start(
+        process()
+            .handleBatch(
+                brief,
+                jobs -> {
+                  if (jobs.size() == 2) {
+                    try (Connection tx = db.begin()) {
+                      catbird().on(tx).complete(jobs.get(0));
+                      tx.commit();
+                    }
+                    turnstile.hold(jobs.get(1));
+                  }
+                }));
+    turnstile.awaitInside(1);
+
+    db.execute("UPDATE cb_workers SET lapsed = true");
+
+    Wait.until(turnstile::isEmpty);
+    awaitCompleted(ids);
   }
 
   private BatchHandler<String> givingUp(boolean throwing) {

@@ -37,6 +37,10 @@ final class Turnstile {
     exits.release(1_000_000);
   }
 
+  boolean isEmpty() {
+    return inside.get() == 0;
+  }
+
   int peak() {
     return peak.get();
   }

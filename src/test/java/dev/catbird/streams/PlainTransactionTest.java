@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Batches and keyed messages in a transaction of Catbird's own. */
 class PlainTransactionTest extends StreamFixture {
@@ -60,8 +62,9 @@ class PlainTransactionTest extends StreamFixture {
     assertThat(written()).containsExactlyInAnyOrder(1, 3);
   }
 
-  @Test
-  void losingOneJobOfABatchCostsTheOthersNoAttempt() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void losingOneJobOfABatchCostsTheOthersNoAttempt(boolean completesByItself) {
     List<JobState> states =
         run(
             NUMBER.withMaxAttempts(1),
@@ -71,6 +74,9 @@ class PlainTransactionTest extends StreamFixture {
                 // As a takeover would, which passes over the rows that completions have locked.
                 db.execute(
                     "UPDATE cb_jobs SET owner = NULL, token = NULL WHERE id = ?", jobs.get(2).id());
+              }
+              if (completesByItself) {
+                jobs.forEach(catbird().on(tx)::complete);
               }
             });
 

@@ -50,6 +50,29 @@ class StepTest extends WorkflowFixture {
   }
 
   @Test
+  void aStepThatGivesUpAtAnInterruptRunsAgain() {
+    tasks.on(
+        "first",
+        job ->
+            job.step(
+                "send",
+                () -> {
+                  if (calls.incrementAndGet() == 1) {
+                    catchThrowable(() -> Thread.sleep(Wait.LIMIT.toMillis()));
+                  }
+                }));
+    CatbirdRuntime stopped = start();
+    long id = begin();
+    Wait.until(() -> calls.get() == 1);
+
+    stopped.shutdownNow();
+    db.start(runtime(otherProcess()));
+
+    awaitEnd(id, COMPLETED);
+    assertThat(calls).hasValue(2);
+  }
+
+  @Test
   void aResultOutlivesAShutdownAndARetryByHandAndBelongsToOneJob() {
     tasks.on("first", job -> seen.add(job.step("charge", Integer.class, calls::incrementAndGet)));
     tasks.hold("first");

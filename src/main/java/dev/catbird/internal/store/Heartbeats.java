@@ -16,7 +16,8 @@ public final class Heartbeats {
 
   private static final String RENEW =
       """
-      UPDATE cb_workers SET expires_at = cb_now() + claim_duration
+      UPDATE cb_workers
+      SET expires_at = cb_now() + claim_duration, latest_expiry = greatest(latest_expiry, expires_at)
       WHERE id = ANY (?::bigint[]) AND NOT lapsed
       RETURNING id""";
 
@@ -24,7 +25,10 @@ public final class Heartbeats {
       "DELETE FROM cb_workers WHERE id = ANY (?::bigint[]) AND NOT lapsed";
 
   private static final String GIVE_UP =
-      "UPDATE cb_workers SET lapsed = true, expires_at = cb_now() WHERE id = ANY (?::bigint[])";
+      """
+      UPDATE cb_workers
+      SET lapsed = true, expires_at = cb_now(), latest_expiry = greatest(latest_expiry, expires_at)
+      WHERE id = ANY (?::bigint[])""";
 
   private Heartbeats() {}
 

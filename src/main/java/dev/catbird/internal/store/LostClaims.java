@@ -34,11 +34,14 @@ public final class LostClaims {
         RETURNING id)
       SELECT EXISTS (SELECT FROM sealed) OR NOT EXISTS (SELECT FROM cb_workers WHERE id = ?)""";
 
-  // The owner is not indexed, so the search is bounded to the queue's due jobs.
+  // The owner is not indexed, so the search is bounded to the queue's jobs that have been due while
+  // it lived, even if the clock has been set back since.
   private static final String FIND =
       """
       SELECT id FROM cb_jobs
-      WHERE queue = ? AND NOT blocked AND due_at <= cb_now() AND owner = ? AND ? IN (0, token)""";
+      WHERE queue = ? AND NOT blocked AND owner = ? AND ? IN (0, token)
+        AND due_at <= (SELECT greatest(cb_now(), max(latest_expiry), max(expires_at)) FROM cb_workers
+                       WHERE id = ?)""";
 
   // A locked job is being completed in a transaction that is still open, and waits for its end.
   private static final String RELEASE =
@@ -107,7 +110,7 @@ public final class LostClaims {
 
   private static Freed free(Session session, long worker, long epoch, String queue, long token) {
     boolean sealed = session.test(SEAL, epoch, worker, worker);
-    List<Long> found = session.longs(FIND, queue, worker, token);
+    List<Long> found = session.longs(FIND, queue, worker, token, worker);
     boolean lost = token == ANY_TOKEN;
     List<Hint.Jobs> hints =
         session.list(

@@ -28,6 +28,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
 
   private volatile @Nullable Outcome completion;
   private volatile boolean completionCommitted;
+  private volatile boolean foundLost;
 
   private volatile boolean waiting;
   private volatile long timedFrom;
@@ -69,14 +70,13 @@ public final class Attempt<T> extends JobView<T> implements Completable {
     // The handler may have called complete itself, and a savepoint may have undone that since.
     if (isCompletedIn(transaction.sessions())) {
       transaction.commit();
-    } else if (isRunning()) {
+    } else {
+      requireRunning();
       Outcome outcome = Outcome.completed(this, false);
       writeEffects(transaction.sessions(), outcome);
       transaction.commitWith(
           session -> Settlements.complete(session, claim, outcome.effects(), true));
       completion = outcome;
-    } else {
-      throw claimLost();
     }
     completionCommitted = true;
   }
@@ -111,7 +111,25 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   }
 
   @Override
+  boolean storeStep(String name, byte[] result) {
+    // A step that returned after an interrupt may have left its work half done.
+    return isRunning() && super.storeStep(name, result);
+  }
+
+  void requireRunning() {
+    if (!isRunning()) {
+      throw claimLost();
+    }
+  }
+
+  /** Whether its handler has been told that the job is no longer its own. */
+  boolean wasFoundLost() {
+    return foundLost;
+  }
+
+  @Override
   ClaimLostException claimLost() {
+    foundLost = true;
     return new ClaimLostException(
         this
             + " is no longer this handler's: it has ended, timed out or been taken over. Roll the transaction back.");

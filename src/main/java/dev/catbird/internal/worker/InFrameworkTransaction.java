@@ -55,6 +55,7 @@ public record InFrameworkTransaction<T>(
     try {
       for (Attempt<T> attempt : attempts) {
         attempt.onAbandon(tx::abort);
+        attempt.requireRunning();
         attempt.readThrough(tx.sessions());
       }
       handler.handle(jobs);
@@ -63,36 +64,23 @@ public record InFrameworkTransaction<T>(
       if (attempts.stream().allMatch(attempt -> attempt.endedWith() != null)) {
         throw new NoneCompleted();
       }
-      attempts.forEach(attempt -> complete(attempt, attempts, tx));
+      for (Attempt<T> attempt : attempts) {
+        // The handler may have called complete itself, and a savepoint may have undone that since.
+        if (attempt.endedWith() == null && !attempt.isCompletedIn(tx.sessions())) {
+          attempt.complete(tx.sessions());
+        }
+      }
     } catch (ClaimLostException e) {
-      // The handler's own call of complete may have met the cancellation.
-      attempts.stream()
-          .filter(Attempt::isCancelled)
-          .findAny()
-          .ifPresent(cancelled -> spareAllBut(cancelled, attempts));
+      // A lost or cancelled job's writes take the others' with them, which is no failure of theirs.
+      if (attempts.stream().anyMatch(Attempt::wasFoundLost)) {
+        attempts.stream()
+            .filter(attempt -> !attempt.wasFoundLost() && attempt.endedWith() == null)
+            .forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.INTERRUPT)));
+      }
       throw e;
     } finally {
       attempts.forEach(attempt -> attempt.readThrough(null));
     }
-  }
-
-  private void complete(Attempt<T> attempt, List<Attempt<T>> all, FrameworkTransaction tx) {
-    try {
-      // The handler may have called complete itself, and a savepoint may have undone that since.
-      if (attempt.endedWith() == null && !attempt.isCompletedIn(tx.sessions())) {
-        attempt.complete(tx.sessions());
-      }
-    } catch (ClaimLostException e) {
-      spareAllBut(attempt, all);
-      throw e;
-    }
-  }
-
-  /** A lost job's writes take the others' with them, which is no failure of theirs. */
-  private void spareAllBut(Attempt<T> lost, List<Attempt<T>> all) {
-    all.stream()
-        .filter(attempt -> attempt.id() != lost.id() && attempt.endedWith() == null)
-        .forEach(attempt -> attempt.stop(Outcome.of(attempt, Kind.INTERRUPT)));
   }
 
   /** Makes the framework roll back. */

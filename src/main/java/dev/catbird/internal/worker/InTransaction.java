@@ -17,6 +17,7 @@ public record InTransaction<T>(Database database, TransactionalJobHandler<T> han
     Attempt<T> attempt = (Attempt<T>) job;
     try (HandlerTransaction tx = begin(attempt)) {
       attempt.onAbandon(tx::abort);
+      attempt.requireRunning();
       attempt.readThrough(tx.sessions());
       handler.handle(job, tx.connection());
       // On a virtual thread, an interrupt that the handler left would close the socket.

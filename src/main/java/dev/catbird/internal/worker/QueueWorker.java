@@ -146,8 +146,12 @@ final class QueueWorker implements Leaseholder {
   @Override
   public void lapsed() {
     release(task -> true);
-    // One that completed itself holds its row's lock, was not taken over, and may yet commit.
-    stop(job -> !job.completionWritten(), Kind.INTERRUPT);
+    for (Task task : pool.running()) {
+      // One that completed itself holds its row's lock, was not taken over, and may yet commit.
+      if (task.jobs().stream().anyMatch(job -> job.isRunning() && !job.completionWritten())) {
+        task.stop(job -> Outcome.of(job, Kind.INTERRUPT));
+      }
+    }
   }
 
   /** Stops the running jobs that match. */

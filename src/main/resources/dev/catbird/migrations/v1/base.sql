@@ -46,11 +46,12 @@ CREATE INDEX ON cb_keys (holder);
 
 -- One heartbeat per process and queue or subscription. A claim holds a key-share lock on its
 -- worker's row; the unique constraint makes the epoch part of that key, so raising it shuts out
--- claims on their way.
+-- claims on their way. The latest expiry differs from the present one after the clock was set back.
 CREATE TABLE cb_workers (
   id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   epoch          bigint NOT NULL DEFAULT 0,
   expires_at     timestamptz NOT NULL,
+  latest_expiry  timestamptz,
   claim_duration interval NOT NULL,
   lapsed         boolean NOT NULL DEFAULT false,
   queue          text COLLATE "C",
