@@ -1,4 +1,4 @@
--- Taken at 2027-01-04T16:58:19.405581Z
+-- Taken at 2027-01-04T17:03:56.978355Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -15,25 +15,26 @@ consumer	501	{note.#}	4	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-529	1	2027-01-04 16:58:19.291726+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
-528	2	2027-01-04 16:58:19.331704+00	1	java.lang.IllegalStateException: é🐦\t\\"
+528	1	2027-01-04 17:03:56.860377+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 17:03:56.884872+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-04 16:58:18.921379+00	2027-01-04 16:58:18.922816+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-04 16:58:18.919647+00	2027-01-04 16:58:18.975502+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
--513	512	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.275882+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00"}
--507	506	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.275882+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	{506,507,508,510,511}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00"}
-509	509	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.277905+00	0	1	COMPLETED	f	main	work	4236824013218722106	\N	\N	\N	\N	\N	\N	\N
--517	516	2027-01-04 16:58:18.929831+00	2027-01-04 16:58:19.283153+00	0	1	COMPLETED	f	main	work	5899563472313565611	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.929831+00","2027-01-04 16:58:18.934116+00"}
-529	529	2027-01-04 16:58:18.981122+00	2027-01-04 16:58:19.287383+00	0	1	FAILED	f	main	work	5899563472313565611	\N	\N	\N	ok	\N	\N	\N
-532	532	2027-01-04 16:58:19.103971+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-04 16:58:19.105753+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-04 16:58:19.106334+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	t	main	work	5899563472313565611	\N	534	\N	\N	\N	\N	\N
-537	501	2027-01-04 16:58:19.252526+00	2027-01-04 16:58:19.308516+00	0	1	COMPLETED	f	main	work	5899563472313565611	501	\N	\N	\N	\N	\N	\N
-538	538	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.335688+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-543	543	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.335688+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-540	540	2027-01-04 16:58:19.314405+00	2027-01-04 16:58:19.34316+00	0	1	COMPLETED	t	main	work	3013490319627427378	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 17:03:56.435629+00	2027-01-04 17:03:56.4383+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 17:03:56.433398+00	2027-01-04 17:03:56.524752+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-513	512	2027-01-04 17:03:56.449124+00	2027-01-04 17:03:56.818559+00	0	1	COMPLETED	f	main	work	7355789591846201809	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00"}
+-507	506	2027-01-04 17:03:56.449124+00	2027-01-04 17:03:56.818559+00	0	1	COMPLETED	f	main	work	7355789591846201809	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00"}
+-517	516	2027-01-04 17:03:56.449124+00	2027-01-04 17:03:56.834354+00	0	1	COMPLETED	f	main	work	1592193252603437631	\N	\N	\N	\N	\N	{516,517,518,519,520,523,524,525,526}	{"2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.449124+00","2027-01-04 17:03:56.456822+00"}
+521	521	2027-01-04 17:03:56.449124+00	2027-01-04 17:03:56.841777+00	0	1	COMPLETED	f	main	work	1592193252603437631	\N	\N	\N	\N	\N	\N	\N
+522	522	2027-01-04 17:03:56.449124+00	2027-01-04 17:03:56.841777+00	0	1	COMPLETED	f	main	work	1592193252603437631	\N	\N	\N	\N	\N	\N	\N
+529	529	2027-01-04 17:03:56.528331+00	2027-01-04 17:03:56.880112+00	0	1	FAILED	f	main	work	1592193252603437631	\N	\N	\N	ok	\N	\N	\N
+532	532	2027-01-04 17:03:56.643363+00	2027-01-04 17:03:56.891533+00	0	1	COMPLETED	t	main	work	1592193252603437631	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-04 17:03:56.644514+00	2027-01-04 17:03:56.891533+00	0	1	COMPLETED	t	main	work	1592193252603437631	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 17:03:56.644932+00	2027-01-04 17:03:56.891533+00	0	1	COMPLETED	t	main	work	1592193252603437631	\N	534	\N	\N	\N	\N	\N
+537	501	2027-01-04 17:03:56.852168+00	2027-01-04 17:03:56.891533+00	0	1	COMPLETED	f	main	work	8194944281778325710	501	\N	\N	\N	\N	\N	\N
+538	538	2027-01-04 17:03:56.89794+00	2027-01-04 17:03:56.917771+00	0	1	COMPLETED	t	main	work	2759426998300816096	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+540	540	2027-01-04 17:03:56.89794+00	2027-01-04 17:03:56.917771+00	0	1	COMPLETED	t	main	work	2759426998300816096	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+543	543	2027-01-04 17:03:56.89794+00	2027-01-04 17:03:56.917771+00	0	1	COMPLETED	t	main	work	2759426998300816096	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -44,19 +45,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-04 16:58:18.918347+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:28:18.918347+00	\N	\N
-527	527	2027-01-04 17:58:18.935152+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-04 16:58:18.939193+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-04 16:58:18.940095+00	0	55	0	0	f	f	f	f	main	pulled	0	5487220411089305679	\N	\N	\N	\N	\N
-528	528	2027-01-04 17:58:19.323988+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-502	502	2027-01-04 16:58:19.259936+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-535	535	2027-01-04 16:58:19.106792+00	0	54	0	0	f	f	f	f	main	work	1	5899563472313565611	\N	\N	\N	\N	\N
-536	536	2027-01-04 16:58:19.10713+00	0	54	0	0	f	f	f	f	main	work	1	5899563472313565611	\N	\N	\N	\N	\N
-539	539	2027-01-04 16:58:19.314405+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-04 16:58:19.314405+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-04 16:58:19.314405+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-04 16:58:19.314405+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-545	545	2027-01-04 16:58:19.396202+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 17:03:56.431187+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:33:56.431187+00	\N	\N
+527	527	2027-01-04 18:03:56.459074+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 17:03:56.473058+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 17:03:56.475723+00	0	55	0	0	f	f	f	f	main	pulled	0	6497025998757927447	\N	\N	\N	\N	\N
+502	502	2027-01-04 17:03:56.808401+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+535	535	2027-01-04 17:03:56.645694+00	0	54	0	0	f	f	f	f	main	work	1	1592193252603437631	\N	\N	\N	\N	\N
+536	536	2027-01-04 17:03:56.64615+00	0	54	0	0	f	f	f	f	main	work	1	1592193252603437631	\N	\N	\N	\N	\N
+528	528	2027-01-04 18:03:56.854635+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+539	539	2027-01-04 17:03:56.89794+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-04 17:03:56.89794+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-04 17:03:56.89794+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-04 17:03:56.89794+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+545	545	2027-01-04 17:03:56.966754+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -78,57 +79,57 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-04 16:58:18.832414+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-04 16:58:18.848401+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-04 16:58:18.912973+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-04 16:58:18.918347+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-04 16:58:18.919647+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-04 16:58:18.921379+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-04 16:58:18.929831+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-04 16:58:18.934116+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-04 16:58:18.935152+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-04 16:58:18.936719+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-04 16:58:18.937631+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-04 16:58:18.939193+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-04 16:58:18.940095+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-04 16:58:19.103971+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-04 16:58:19.105753+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-04 16:58:19.106334+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-04 16:58:19.106792+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-04 16:58:19.10713+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-538	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-539	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-540	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-541	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-542	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-543	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-544	2027-01-04 16:58:19.314405+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-545	2027-01-04 16:58:19.396202+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-546	2027-01-04 16:58:19.401369+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-547	2027-01-04 16:58:19.403724+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 17:03:56.335521+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 17:03:56.359808+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 17:03:56.423902+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 17:03:56.431187+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 17:03:56.433398+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 17:03:56.435629+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 17:03:56.449124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 17:03:56.456822+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 17:03:56.459074+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 17:03:56.461449+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 17:03:56.467383+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 17:03:56.473058+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 17:03:56.475723+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 17:03:56.643363+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 17:03:56.644514+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 17:03:56.644932+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 17:03:56.645694+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 17:03:56.64615+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+538	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+539	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+540	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+541	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+542	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+543	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+544	2027-01-04 17:03:56.89794+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+545	2027-01-04 17:03:56.966754+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+546	2027-01-04 17:03:56.971344+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+547	2027-01-04 17:03:56.973706+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
-4	1	{532}	\N
+3	1	{532}	\N
 \.
 TRUNCATE cb_positions;
 COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
@@ -139,12 +140,12 @@ COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
 \.
 TRUNCATE cb_progress;
 COPY cb_progress (job_id, fraction, note) FROM stdin;
-535	0.5	é🐦\t\\"
 536	0.5	é🐦\t\\"
+535	0.5	é🐦\t\\"
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-5487220411089305679	2027-01-04 17:28:19.038374+00	{531}
+6497025998757927447	2027-01-04 17:33:56.580985+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -158,8 +159,8 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-04 14:58:18.794982+00	2027-01-04 14:58:18.072435+00	756:756:
-501	500	2027-01-04 16:58:18.848401+00	2027-01-04 14:58:18.072435+00	759:761:759
+499	1	2027-01-04 15:03:56.291193+00	2027-01-04 15:03:55.499672+00	756:756:
+501	500	2027-01-04 17:03:56.359808+00	2027-01-04 15:03:55.499672+00	760:760:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -172,8 +173,8 @@ COPY cb_signals (workflow_id, name, payload) FROM stdin;
 \.
 TRUNCATE cb_steps;
 COPY cb_steps (job_id, name, result) FROM stdin;
-536	first	"é\\uD83D\\uDC26\\t\\\\\\""
 535	first	"é\\uD83D\\uDC26\\t\\\\\\""
+536	first	"é\\uD83D\\uDC26\\t\\\\\\""
 \.
 TRUNCATE cb_stream;
 COPY cb_stream (id, pruned_through) FROM stdin;
@@ -181,12 +182,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-04 17:28:18.918347+00	expire	{503}
+2027-01-04 17:33:56.431187+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-826	546	2027-01-04 16:58:19.401369+00	1	{546}
-826	547	2027-01-04 16:58:19.403724+00	1	{547}
+825	546	2027-01-04 17:03:56.971344+00	1	{546}
+825	547	2027-01-04 17:03:56.973706+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -195,16 +196,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-06 16:58:19.350485+00	48:00:00	verdict	{538}
-544	534	f	f	f	f	544	\N	2027-01-06 16:58:19.350485+00	48:00:00	verdict	{543}
-541	533	f	f	f	f	541	\N	2027-01-06 16:58:19.361309+00	48:00:00	verdict	{540}
+539	532	f	f	f	f	539	\N	2027-01-06 17:03:56.929582+00	48:00:00	verdict	{538}
+541	533	f	f	f	f	541	\N	2027-01-06 17:03:56.929582+00	48:00:00	verdict	{540}
+544	534	f	f	f	f	544	\N	2027-01-06 17:03:56.929582+00	48:00:00	verdict	{543}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	main	recorder
-2	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	paused	recorder
-3	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	\N	recorder
-4	0	2027-01-04 16:58:49.246143+00	2027-01-04 16:58:49.163871+00	00:00:30	f	\N	recorder
+1	0	2027-01-04 17:04:26.746902+00	2027-01-04 17:04:26.733797+00	00:00:30	f	main	recorder
+2	0	2027-01-04 17:04:26.746902+00	2027-01-04 17:04:26.733797+00	00:00:30	f	paused	recorder
+3	0	2027-01-04 17:04:26.746902+00	2027-01-04 17:04:26.733797+00	00:00:30	f	\N	recorder
+4	0	2027-01-04 17:04:26.746902+00	2027-01-04 17:04:26.733797+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
@@ -219,5 +220,5 @@ COPY cb_workflows (id, cancelled, queue, state, ended_at, has_failed_job, verdic
 SELECT setval('cb_ids', 547);
 SELECT setval('cb_job_errors_id_seq', 2);
 SELECT setval('cb_key_hints_id_seq', 5);
-SELECT setval('cb_news_id_seq', 4);
+SELECT setval('cb_news_id_seq', 3);
 SELECT setval('cb_workers_id_seq', 4);

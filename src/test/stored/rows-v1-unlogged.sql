@@ -1,4 +1,4 @@
--- Taken at 2027-01-04T16:58:27.115988Z
+-- Taken at 2027-01-04T17:04:04.934989Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,8 +10,8 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-consumer	501	{note.#}	540	0	\N
 trigger	501	{task.#}	539	0	\N
+consumer	501	{note.#}	540	0	\N
 \.
 TRUNCATE cb_intact;
 COPY cb_intact (intact) FROM stdin;
@@ -19,26 +19,24 @@ t
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-04 16:58:27.064485+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-04 16:58:27.070889+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 17:04:04.801818+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 17:04:04.82166+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-04 16:58:26.970192+00	2027-01-04 16:58:26.970541+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-04 16:58:26.969324+00	2027-01-04 16:58:26.990303+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
--513	512	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.049612+00	0	1	COMPLETED	f	main	work	9003560571750872772	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00"}
--507	506	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.049612+00	0	1	COMPLETED	f	main	work	9003560571750872772	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00"}
--519	518	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.05553+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	{518,519,520,521,522,523,524,525,526}	{"2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.974437+00","2027-01-04 16:58:26.975925+00"}
-532	532	2027-01-04 16:58:27.004641+00	2027-01-04 16:58:27.058604+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	532	\N	\N	\N	\N	\N
-529	529	2027-01-04 16:58:26.991112+00	2027-01-04 16:58:27.068882+00	0	1	FAILED	f	main	work	7112273259080426752	\N	\N	\N	ok	\N	\N	\N
-516	516	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.07186+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	\N	\N
-517	517	2027-01-04 16:58:26.974437+00	2027-01-04 16:58:27.07186+00	0	1	COMPLETED	f	main	work	7112273259080426752	\N	\N	\N	\N	\N	\N	\N
-533	533	2027-01-04 16:58:27.005208+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-04 16:58:27.005655+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	7112273259080426752	\N	534	\N	\N	\N	\N	\N
-541	501	2027-01-04 16:58:27.051995+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	f	main	work	6669452935993726771	501	\N	\N	\N	\N	\N	\N
-542	542	2027-01-04 16:58:27.060715+00	2027-01-04 16:58:27.072414+00	0	1	COMPLETED	t	main	work	4052607361595074262	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-544	544	2027-01-04 16:58:27.075031+00	2027-01-04 16:58:27.081381+00	0	1	COMPLETED	t	main	work	8081043796459137326	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-547	547	2027-01-04 16:58:27.075031+00	2027-01-04 16:58:27.081381+00	0	1	COMPLETED	t	main	work	8081043796459137326	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 17:04:04.692245+00	2027-01-04 17:04:04.692724+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 17:04:04.691358+00	2027-01-04 17:04:04.712908+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-513	512	2027-01-04 17:04:04.697601+00	2027-01-04 17:04:04.784351+00	0	1	COMPLETED	f	main	work	473814368918617785	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00"}
+-507	506	2027-01-04 17:04:04.697601+00	2027-01-04 17:04:04.784351+00	0	1	COMPLETED	f	main	work	473814368918617785	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00"}
+-517	516	2027-01-04 17:04:04.697601+00	2027-01-04 17:04:04.787756+00	0	1	COMPLETED	f	main	work	186807040163728023	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.697601+00","2027-01-04 17:04:04.699204+00"}
+532	532	2027-01-04 17:04:04.729789+00	2027-01-04 17:04:04.788626+00	0	1	COMPLETED	t	main	work	186807040163728023	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-04 17:04:04.730608+00	2027-01-04 17:04:04.788626+00	0	1	COMPLETED	t	main	work	186807040163728023	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 17:04:04.731082+00	2027-01-04 17:04:04.788626+00	0	1	COMPLETED	t	main	work	186807040163728023	\N	534	\N	\N	\N	\N	\N
+529	529	2027-01-04 17:04:04.713924+00	2027-01-04 17:04:04.81616+00	0	1	FAILED	f	main	work	186807040163728023	\N	\N	\N	ok	\N	\N	\N
+541	541	2027-01-04 17:04:04.794192+00	2027-01-04 17:04:04.827692+00	0	1	COMPLETED	t	main	work	6052145309696274252	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+543	543	2027-01-04 17:04:04.794192+00	2027-01-04 17:04:04.827692+00	0	1	COMPLETED	t	main	work	6052145309696274252	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+546	546	2027-01-04 17:04:04.794192+00	2027-01-04 17:04:04.827692+00	0	1	COMPLETED	t	main	work	6052145309696274252	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+548	501	2027-01-04 17:04:04.811852+00	2027-01-04 17:04:04.827692+00	0	1	COMPLETED	f	main	work	7676934642134662922	501	\N	\N	\N	\N	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -49,19 +47,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-04 16:58:26.967713+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:28:26.967713+00	\N	\N
-527	527	2027-01-04 17:58:26.976885+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-04 16:58:26.978867+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-04 16:58:26.979404+00	0	55	0	0	f	f	f	f	main	pulled	0	3802797076720846176	\N	\N	\N	\N	\N
-502	502	2027-01-04 16:58:27.034431+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-528	528	2027-01-04 17:58:27.063973+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-535	535	2027-01-04 16:58:27.006148+00	0	54	0	0	f	f	f	f	main	work	537	7112273259080426752	\N	\N	\N	\N	\N
-536	536	2027-01-04 16:58:27.00641+00	0	54	0	0	f	f	f	f	main	work	537	7112273259080426752	\N	\N	\N	\N	\N
-543	543	2027-01-04 16:58:27.060715+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-545	545	2027-01-04 16:58:27.075031+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-546	546	2027-01-04 16:58:27.075031+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-548	548	2027-01-04 16:58:27.075031+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-549	549	2027-01-04 16:58:27.110177+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 17:04:04.689832+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:34:04.689832+00	\N	\N
+527	527	2027-01-04 18:04:04.700431+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 17:04:04.703143+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 17:04:04.703807+00	0	55	0	0	f	f	f	f	main	pulled	0	557432333555324866	\N	\N	\N	\N	\N
+542	542	2027-01-04 17:04:04.794192+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+544	544	2027-01-04 17:04:04.794192+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+545	545	2027-01-04 17:04:04.794192+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+547	547	2027-01-04 17:04:04.794192+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+528	528	2027-01-04 18:04:04.800941+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+535	535	2027-01-04 17:04:04.731403+00	0	54	0	0	f	f	f	f	main	work	537	186807040163728023	\N	\N	\N	\N	\N
+536	536	2027-01-04 17:04:04.731608+00	0	54	0	0	f	f	f	f	main	work	537	186807040163728023	\N	\N	\N	\N	\N
+502	502	2027-01-04 17:04:04.780793+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+549	549	2027-01-04 17:04:04.924463+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -79,61 +77,61 @@ COPY cb_keys (holder, kind, scope, key) FROM stdin;
 \.
 TRUNCATE cb_message_uses;
 COPY cb_message_uses (message_id, job_id) FROM stdin;
-501	541
+501	548
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-04 16:58:26.941917+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-04 16:58:26.943964+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-04 16:58:26.962569+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-04 16:58:26.967713+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-04 16:58:26.969324+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-04 16:58:26.970192+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-04 16:58:26.974437+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-04 16:58:26.975925+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-04 16:58:26.976885+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-04 16:58:26.977771+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-04 16:58:26.978224+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-04 16:58:26.978867+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-04 16:58:26.979404+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-04 16:58:27.004641+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-04 16:58:27.005208+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-04 16:58:27.005655+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-04 16:58:27.006148+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-04 16:58:27.00641+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-542	2027-01-04 16:58:27.060715+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-543	2027-01-04 16:58:27.060715+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-544	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-545	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-546	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-547	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-548	2027-01-04 16:58:27.075031+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-549	2027-01-04 16:58:27.110177+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-550	2027-01-04 16:58:27.113439+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-551	2027-01-04 16:58:27.115029+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 17:04:04.669169+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 17:04:04.671318+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 17:04:04.686352+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 17:04:04.689832+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 17:04:04.691358+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 17:04:04.692245+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 17:04:04.697601+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 17:04:04.699204+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 17:04:04.700431+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 17:04:04.701357+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 17:04:04.702295+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 17:04:04.703143+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 17:04:04.703807+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 17:04:04.729789+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 17:04:04.730608+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 17:04:04.731082+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 17:04:04.731403+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 17:04:04.731608+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+541	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+542	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+543	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+544	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+545	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+546	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+547	2027-01-04 17:04:04.794192+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+549	2027-01-04 17:04:04.924463+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+550	2027-01-04 17:04:04.930887+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+551	2027-01-04 17:04:04.933395+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
-4	1	{532}	\N
+3	1	{532}	\N
 \.
 TRUNCATE cb_positions;
 COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
@@ -144,12 +142,12 @@ COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
 \.
 TRUNCATE cb_progress;
 COPY cb_progress (job_id, fraction, note) FROM stdin;
-535	0.5	é🐦\t\\"
 536	0.5	é🐦\t\\"
+535	0.5	é🐦\t\\"
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-3802797076720846176	2027-01-04 17:28:26.996392+00	{531}
+557432333555324866	2027-01-04 17:34:04.719882+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -163,8 +161,8 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-04 14:58:26.929005+00	2027-01-04 14:58:18.072435+00	907:907:
-501	500	2027-01-04 16:58:26.943964+00	2027-01-04 14:58:18.072435+00	911:911:
+499	1	2027-01-04 15:04:04.651254+00	2027-01-04 15:03:55.499672+00	904:904:
+501	500	2027-01-04 17:04:04.671318+00	2027-01-04 15:03:55.499672+00	908:908:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -177,8 +175,8 @@ COPY cb_signals (workflow_id, name, payload) FROM stdin;
 \.
 TRUNCATE cb_steps;
 COPY cb_steps (job_id, name, result) FROM stdin;
-535	first	"é\\uD83D\\uDC26\\t\\\\\\""
 536	first	"é\\uD83D\\uDC26\\t\\\\\\""
+535	first	"é\\uD83D\\uDC26\\t\\\\\\""
 \.
 TRUNCATE cb_stream;
 COPY cb_stream (id, pruned_through) FROM stdin;
@@ -186,12 +184,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-04 17:28:26.967713+00	expire	{503}
+2027-01-04 17:34:04.689832+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-974	550	2027-01-04 16:58:27.113439+00	1	{550}
-974	551	2027-01-04 16:58:27.115029+00	1	{551}
+967	550	2027-01-04 17:04:04.930887+00	1	{550}
+967	551	2027-01-04 17:04:04.933395+00	1	{551}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -199,17 +197,17 @@ COPY cb_version (version) FROM stdin;
 \.
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
-546	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-543	532	f	f	f	f	543	\N	2027-01-06 16:58:27.081122+00	48:00:00	verdict	{542}
-545	533	f	f	f	f	545	\N	2027-01-06 16:58:27.087082+00	48:00:00	verdict	{544}
-548	534	f	f	f	f	548	\N	2027-01-06 16:58:27.087082+00	48:00:00	verdict	{547}
+545	533	t	t	f	f	\N	\N	\N	\N	\N	{}
+542	532	f	f	f	f	542	\N	2027-01-06 17:04:04.838709+00	48:00:00	verdict	{541}
+544	533	f	f	f	f	544	\N	2027-01-06 17:04:04.838709+00	48:00:00	verdict	{543}
+547	534	f	f	f	f	547	\N	2027-01-06 17:04:04.838709+00	48:00:00	verdict	{546}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
-537	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	main	recorder
-538	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	paused	recorder
-539	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	\N	recorder
-540	0	2027-01-04 16:58:57.02164+00	2027-01-04 16:58:57.017725+00	00:00:30	f	\N	recorder
+537	0	2027-01-04 17:04:34.752033+00	2027-01-04 17:04:34.749651+00	00:00:30	f	main	recorder
+538	0	2027-01-04 17:04:34.752033+00	2027-01-04 17:04:34.749651+00	00:00:30	f	paused	recorder
+539	0	2027-01-04 17:04:34.752033+00	2027-01-04 17:04:34.749651+00	00:00:30	f	\N	recorder
+540	0	2027-01-04 17:04:34.752033+00	2027-01-04 17:04:34.749651+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
@@ -224,4 +222,4 @@ COPY cb_workflows (id, cancelled, queue, state, ended_at, has_failed_job, verdic
 SELECT setval('cb_ids', 551);
 SELECT setval('cb_job_errors_id_seq', 2);
 SELECT setval('cb_key_hints_id_seq', 5);
-SELECT setval('cb_news_id_seq', 4);
+SELECT setval('cb_news_id_seq', 3);

@@ -146,10 +146,11 @@ public class Operations {
 
   /**
    * Makes a job that failed, was cancelled or expired due now, with a full set of attempts. Its
-   * earlier errors are kept, and the jobs that its ending had ended wait for it again.
+   * earlier errors are kept, and the jobs that its ending had ended wait for it again, with their
+   * due times. None of them expires any more.
    *
-   * @return false if the job has completed or has not ended, or its workflow was cancelled or
-   *     compensated, and so nothing was changed
+   * @return false if the job has completed or has not ended, or its workflow has other jobs and was
+   *     cancelled or compensated, and so nothing was changed
    * @throws NotFoundException if there is no such job
    */
   public boolean retryJob(long id) {

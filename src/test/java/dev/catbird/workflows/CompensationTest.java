@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobGraph;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Wait.ForFailure;
@@ -171,6 +172,42 @@ class CompensationTest extends WorkflowFixture {
     tasks.release("ship");
     awaitEnd(id, COMPLETED);
     assertThat(tasks.started()).containsExactly("first", "second", "ship");
+  }
+
+  @Test
+  void aCancelledCompensationGoesWithItsWorkflow() {
+    long id = beginAndHoldShipping();
+    long undo = lastButOneCompensation();
+    catbird().cancelJob(undo);
+    tasks.release("ship");
+    awaitEnd(id, COMPLETED);
+
+    catbird().jobs(JobFilter.all().withState(COMPLETED)).purge();
+
+    assertThat(catbird().jobStatus(undo)).isEmpty();
+    assertThat(rows("cb_messages")).isZero();
+  }
+
+  @Test
+  void cancellingAndRetryingEverythingKeepsTheCompensations() {
+    tasks.on(
+        "first",
+        job -> {
+          job.onWorkflowFailure(task("undo"));
+          job.enqueue(PATIENT, "ship");
+        });
+    tasks.fail("ship");
+    start();
+    long id = begin();
+    awaitJobs(id, COMPLETED, WAITING);
+    catbird().jobs(JobFilter.all()).cancel();
+    awaitEnd(id, CANCELLED);
+
+    assertThat(catbird().jobs(JobFilter.all()).retry()).isEqualTo(2);
+
+    catbird().signal(id, GO, "go");
+    awaitEnd(id, FAILED);
+    assertThat(tasks.started()).containsExactly("first", "ship", "undo");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.catbird.workflows;
 
 import static dev.catbird.job.JobState.COMPLETED;
+import static dev.catbird.job.JobState.FAILED;
 import static dev.catbird.job.JobState.RUNNING;
 import static dev.catbird.job.JobState.SCHEDULED;
 import static dev.catbird.job.JobState.WAITING;
@@ -102,5 +103,20 @@ class JoinTest extends WorkflowFixture {
 
     db.advanceClock(ofHours(1));
     awaitEnd(graph.id(), COMPLETED);
+  }
+
+  @Test
+  void aDependentKeepsItsDelayWhenARetryRevivesIt() {
+    tasks.fail("a");
+    start();
+    EnqueuedGraph graph =
+        enqueue(
+            JobGraph.builder().add("a", task("a")).add("b", task("b").withDelay(ofHours(1)), "a"));
+    awaitEnd(graph.id(), FAILED);
+
+    tasks.mend("a");
+    catbird().retryJob(id(graph, "a"));
+
+    awaitJobs(graph.id(), COMPLETED, SCHEDULED);
   }
 }

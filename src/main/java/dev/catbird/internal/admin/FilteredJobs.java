@@ -2,6 +2,7 @@ package dev.catbird.internal.admin;
 
 import dev.catbird.error.internal.Require;
 import dev.catbird.internal.client.Installation;
+import dev.catbird.internal.store.BulkRetry;
 import dev.catbird.internal.store.JobChanges;
 import dev.catbird.internal.store.JobSearch;
 import dev.catbird.internal.store.JobSearch.Mark;
@@ -64,13 +65,15 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
 
   @Override
   public long retry() {
-    return retry((session, ids) -> JobChanges.retryAll(session, ids).size());
+    BulkRetry retries = new BulkRetry();
+    return retry((session, ids) -> retries.next(session, ids).size());
   }
 
   @Override
   public long retryFirst() {
     QueueFronts fronts = new QueueFronts();
-    return retry((session, ids) -> fronts.move(session, JobChanges.retryAll(session, ids)));
+    BulkRetry retries = new BulkRetry();
+    return retry((session, ids) -> fronts.move(session, retries.next(session, ids)));
   }
 
   @Override
@@ -82,7 +85,6 @@ public record FilteredJobs(Installation installation, Sessions sessions, JobFilt
   public long reschedule(Instant time) {
     Require.time("The time", time);
     // Those that were moved turn up again at their new time, and are not to be counted twice.
-
     return change(
         UNCLAIMED,
         key -> key.time() != Micros.of(time),

@@ -2,10 +2,8 @@ package dev.catbird.internal.store;
 
 import dev.catbird.job.JobState;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -20,10 +18,10 @@ public final class JobChanges {
   private static final String RETRY = "SELECT cb_retry_jobs(?::bigint[]) > 0";
 
   // A compensation that ended before it joined its workflow names that only in its wait.
-  private static final String WORKFLOW_OF =
+  private static final String RETRIABLE =
       """
-      SELECT coalesce(workflow_id, (SELECT workflow_id FROM cb_waits WHERE job_id = r.id), 0), grouped
-      FROM cb_job_results r WHERE id = ? AND state::text <> 'COMPLETED'""";
+      SELECT id, grouped, coalesce(workflow_id, (SELECT workflow_id FROM cb_waits WHERE job_id = r.id), 0)
+      FROM cb_job_results r WHERE id = ANY (?::bigint[]) AND state::text <> 'COMPLETED' ORDER BY id""";
 
   private static final String MAY_REJOIN =
       "SELECT verdict IS NULL AND state IS NULL FROM cb_workflows WHERE id = ? FOR NO KEY UPDATE";
@@ -47,11 +45,6 @@ public final class JobChanges {
   private static final String LOCK_UNCLAIMED =
       "SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND token IS NULL ORDER BY id FOR UPDATE";
 
-  private static final String RETRIABLE =
-      """
-      SELECT id, grouped OR (SELECT true FROM cb_waits WHERE job_id = r.id) IS TRUE
-      FROM cb_job_results r WHERE id = ANY (?::bigint[]) AND state::text <> 'COMPLETED' ORDER BY id""";
-
   private static final String SET_DUE =
       """
       WITH moved AS (
@@ -72,19 +65,22 @@ public final class JobChanges {
   private static final String LOCK_ENDED_WORKFLOWS =
       "SELECT id FROM cb_workflows WHERE id = ANY (?::bigint[]) AND ended_at IS NOT NULL ORDER BY id FOR UPDATE";
 
+  /** A job that ended without completing, and its workflow or 0. */
+  record Ended(long id, boolean grouped, long workflow) {}
+
   private JobChanges() {}
 
-  /** Answers with the jobs that were retried. */
-  public static List<Long> retryAll(Session session, List<Long> ids) {
-    List<Long> alone = new ArrayList<>();
-    List<Long> grouped = new ArrayList<>();
-    session.list(
+  static List<Ended> retriable(Session session, List<Long> ids) {
+    return session.list(
         RETRIABLE,
-        row -> (row.getBoolean(2) ? grouped : alone).add(row.getLong(1)),
+        row -> new Ended(row.getLong(1), row.getBoolean(2), row.getLong(3)),
         Columns.longs(ids));
-    List<Long> retried = session.longs(LOCK_UNGROUPED, Columns.longs(alone));
+  }
+
+  /** Answers with the jobs that were retried. */
+  static List<Long> retryUngrouped(Session session, List<Long> ids) {
+    List<Long> retried = session.longs(LOCK_UNGROUPED, Columns.longs(ids));
     session.execute(RETRY, Columns.longs(retried));
-    grouped.stream().filter(id -> retry(session, id)).forEach(retried::add);
     return retried;
   }
 
@@ -133,12 +129,10 @@ public final class JobChanges {
 
   /** Must be part of a transaction. Also revives the jobs that this one's ending had ended. */
   public static boolean retry(Session session, long id) {
-    Map.Entry<Long, Boolean> found =
-        session
-            .first(WORKFLOW_OF, row -> Map.entry(row.getLong(1), row.getBoolean(2)), id)
-            .orElse(Map.entry(0L, false));
-    long workflow = found.getKey();
-    if (!found.getValue()) {
+    Ended found =
+        retriable(session, List.of(id)).stream().findAny().orElse(new Ended(id, false, 0));
+    long workflow = found.workflow();
+    if (!found.grouped()) {
       return (workflow == 0
               || session.first(MAY_REJOIN, row -> row.getBoolean(1), workflow).orElse(false))
           && session.test(RETRY, new long[] {id});

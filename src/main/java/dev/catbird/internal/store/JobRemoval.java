@@ -25,11 +25,16 @@ final class JobRemoval {
       signals AS (DELETE FROM cb_signals WHERE workflow_id = ANY ((SELECT ids FROM a)::bigint[]))
       SELECT id, message_id, position, queue, key, cardinality(jobs) FROM old""";
 
+  // A compensation that was cancelled before it joined its workflow names that only in its wait.
   private static final String WORKFLOWS =
       """
       WITH old AS (DELETE FROM cb_workflows WHERE id = ANY (?::bigint[]) RETURNING id),
-      waits AS (DELETE FROM cb_waits WHERE workflow_id = ANY (ARRAY(SELECT id FROM old)))
-      SELECT id FROM cb_job_results WHERE workflow_id = ANY (ARRAY(SELECT id FROM old))""";
+      waits AS (
+        DELETE FROM cb_waits WHERE workflow_id = ANY (ARRAY(SELECT id FROM old))
+        RETURNING job_id, compensation)
+      SELECT id FROM cb_job_results WHERE workflow_id = ANY (ARRAY(SELECT id FROM old))
+      UNION ALL
+      SELECT job_id FROM waits WHERE compensation""";
 
   private static final String FREE_KEYS = "SELECT cb_free_keys(?::bigint[], ?::text[], ?::text[])";
 

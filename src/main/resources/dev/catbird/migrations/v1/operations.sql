@@ -12,7 +12,7 @@ ALTER TABLE cb_unpositioned REPLICA IDENTITY FULL;
 CREATE INDEX ON cb_job_errors (failed_at);
 
 -- Makes jobs that ended without completing due now, with a full set of attempts, and says how many
--- it did. One that never got past its wait waits again.
+-- it did. One that never got past its wait waits again, and keeps its due time if a dependency ended it.
 CREATE FUNCTION cb_retry_jobs(ids bigint[]) RETURNS int LANGUAGE plpgsql AS $fn$
 DECLARE
   job cb_jobs;
@@ -21,11 +21,12 @@ BEGIN
   FOR job IN
     WITH r AS (
       DELETE FROM cb_job_results WHERE id = ANY (ids) AND (state <> 'COMPLETED') IS TRUE
-      RETURNING *, EXISTS (SELECT FROM cb_waits WHERE job_id = id AND NOT satisfied) AS waits)
+      RETURNING *, EXISTS (SELECT FROM cb_waits WHERE job_id = id AND NOT satisfied) AS waits,
+                EXISTS (SELECT FROM cb_waits WHERE job_id = id AND ended_by IS NOT NULL) AS dependent)
     INSERT INTO cb_jobs (
         id, message_id, due_at, priority, payload_size, may_have_run, blocked, waits, queue, type,
         position, workflow_id, key, place)
-    SELECT id, message_id, cb_now(), priority,
+    SELECT id, message_id, greatest(cb_now(), CASE WHEN dependent THEN due_at END), priority,
            (SELECT octet_length(payload::text) FROM cb_messages m WHERE m.id = r.message_id),
            NOT waits, key IS NOT NULL OR waits, waits, queue, type, position, workflow_id, key, place
     FROM r
