@@ -113,6 +113,24 @@ class TickTest extends ScheduleFixture {
   }
 
   @Test
+  void aScheduleThatSkipsMissedTicksRunsEachThatIsOnlyJustLate() {
+    Schedule skipping =
+        Schedule.every("often", Duration.ofSeconds(3), REPORT.job("often")).withMissed(Missed.SKIP);
+    start(skipping).close();
+    Instant first = stored("often").nextAt();
+    moveTo(first.plusSeconds(60));
+
+    CatbirdRuntime runtime = start(skipping);
+    Wait.until(() -> stored("often").nextAt().isAfter(first.plusSeconds(60)));
+    runtime.close();
+    start();
+
+    assertThat(ticks("often"))
+        .contains(first.plusSeconds(57), first.plusSeconds(60))
+        .doesNotContain(first.plusSeconds(48));
+  }
+
+  @Test
   void aRuntimeThatStartsJustAfterATickDoesNotSkipIt() {
     Schedule skipping = HOURLY.withMissed(Missed.SKIP);
     start(skipping).close();

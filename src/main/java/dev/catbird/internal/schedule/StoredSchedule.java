@@ -75,7 +75,12 @@ final class StoredSchedule implements ScheduleStatus {
 
   Due due(Instant now) {
     List<Instant> ticks = new ArrayList<>();
-    Instant tick = row.missed() == Schedule.Missed.RUN_ALL ? row.nextAt() : latest(now);
+    Instant tick =
+        switch (row.missed()) {
+          case RUN_ALL -> row.nextAt();
+          case RUN_ONCE -> latest(now);
+          case SKIP -> latest(now.minus(MISSED_AFTER));
+        };
     for (; !tick.isAfter(now) && ticks.size() < MOST_TICKS; tick = schedule().nextAfter(tick)) {
       ticks.add(tick);
     }
