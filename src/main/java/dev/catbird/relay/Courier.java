@@ -48,6 +48,10 @@ final class Courier implements BatchHandler<String[][]> {
       }
     }
     for (int index = 0; !unfinished.isEmpty(); index++) {
+      // A publisher's sockets need not heed the interrupt of a call that was stopped.
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
       unfinished = publishWave(unfinished, index);
     }
   }

@@ -124,6 +124,10 @@ final class AnnotatedMethods {
   private static MessagesHandler oneByOne(BeanMethod method) {
     return messages -> {
       for (Message message : messages) {
+        // Or a consumer that was stopped would go on behind the one that has taken over.
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
         method.call(message);
       }
     };

@@ -54,7 +54,7 @@ final class ConsumerLoop implements Leaseholder {
   private final int largestBatch;
   private volatile Lease lease = new Lease(0);
   private volatile @Nullable Call<RuntimeException> call;
-  private volatile boolean stuck;
+  private volatile @Nullable Call<RuntimeException> abandoned;
   private volatile long streamEnd;
   private volatile @Nullable Sighting sighting;
 
@@ -150,14 +150,15 @@ final class ConsumerLoop implements Leaseholder {
                   .formatted(subscription, subscription.timeout())));
     }
     if (current != null && current.isStuck(now) && current.abandon()) {
-      stuck = true;
+      abandoned = current;
       LOG.warn(
           "The consumer of {} ignores its interrupt. Another process may take over.", subscription);
     }
   }
 
   boolean isStuck() {
-    return stuck;
+    Call<RuntimeException> current = call;
+    return current != null && current.equals(abandoned);
   }
 
   @Override
@@ -177,7 +178,7 @@ final class ConsumerLoop implements Leaseholder {
 
   @Override
   public boolean wantsLease() {
-    return !stuck;
+    return !isStuck();
   }
 
   @Override
@@ -308,7 +309,6 @@ final class ConsumerLoop implements Leaseholder {
       call = null;
       current.end();
       Thread.interrupted();
-      stuck = false;
       MDC.clear();
     }
     if (error == null) {
