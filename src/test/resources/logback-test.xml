@@ -8,7 +8,6 @@
 
   <!-- The pool warns of every connection that a test breaks on purpose. -->
   <logger name="com.zaxxer.hikari" level="ERROR"/>
-  <logger name="org.flywaydb" level="ERROR"/>
 
   <!-- Tests have rows refused, and brokers stopped, on purpose. -->
   <logger name="org.hibernate" level="OFF"/>

@@ -139,6 +139,23 @@ class PayloadTest extends FeatureTest {
   }
 
   @Test
+  void aClassThatCannotBeConstructedIsNamedAsTheCause() {
+    JobType<Unmakeable> type = QUEUE.jobType("unmakeable", Unmakeable.class);
+    start(type, job -> {});
+    long id = catbird().enqueue(type, new Unmakeable(1, 2)).id();
+    assertThat(awaitEnd(id).errors().get(0).summary())
+        .contains("Unmakeable a record, or give it a constructor");
+  }
+
+  static final class Unmakeable {
+    public final int sum;
+
+    Unmakeable(int a, int b) {
+      sum = a + b;
+    }
+  }
+
+  @Test
   void aJobWithoutAPayloadRuns() {
     JobType<Void> tick = QUEUE.jobType("tick");
     assertThat(receive(catbird(), tick, tick.job())).isNull();

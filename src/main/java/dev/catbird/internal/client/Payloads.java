@@ -3,6 +3,8 @@ package dev.catbird.internal.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.exc.InvalidDefinitionException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import dev.catbird.codec.Json;
 import dev.catbird.codec.JsonCodec;
 import dev.catbird.codec.TypeRef;
@@ -178,7 +180,7 @@ public final class Payloads implements Decoder {
     try {
       value = codec.decode(json, type);
     } catch (Exception | StackOverflowError e) {
-      throw new CodecException(misfit(owner, type) + field(e) + ".", e);
+      throw new CodecException(misfit(owner, type) + field(e) + reason(e) + ".", e);
     }
     if (value == null) {
       throw new CodecException(misfit(owner, type) + ": it is null.");
@@ -199,6 +201,15 @@ public final class Payloads implements Decoder {
       }
     }
     return "";
+  }
+
+  /** In our own words, since Jackson's quote the payload. */
+  private static String reason(Throwable error) {
+    if (error instanceof InvalidDefinitionException invalid && invalid.getType() != null) {
+      return ". Make %s a record, or give it a constructor without parameters"
+          .formatted(invalid.getType().getRawClass().getName());
+    }
+    return error instanceof MismatchedInputException ? ": a value is missing or does not fit" : "";
   }
 
   private static String readable(long bytes) {

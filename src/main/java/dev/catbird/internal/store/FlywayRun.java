@@ -41,7 +41,8 @@ final class FlywayRun {
         .resourceProvider(new NoResources())
         .javaMigrationClassProvider(List::of)
         .skipDefaultCallbacks(true)
-        .loggers("slf4j")
+        // Its failures are thrown, and its reports read as if ours had found nothing to do.
+        .loggers()
         .javaMigrations(
             IntStream.range(0, scripts.size())
                 .mapToObj(i -> new Step(i + 1, scripts.get(i).getKey(), scripts.get(i).getValue()))

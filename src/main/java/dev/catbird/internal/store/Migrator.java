@@ -10,12 +10,15 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjIntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Moves the schema between versions. A move is one transaction on one connection, under a lock: so
  * it is all or nothing, and safe from many processes at once and behind a transaction pooler.
  */
 public final class Migrator {
+  private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
   private static final String HISTORY = "cb_migration_history";
 
   private static final String READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED";
@@ -55,6 +58,10 @@ public final class Migrator {
           if (found < MigrationScript.latest()) {
             UserSchema.guard(session);
             runScript(session.connection(), MigrationScript.createSchema(database.schema()));
+            LOG.info(
+                "Migrating schema {} to version {}.",
+                database.schema().quoted(),
+                MigrationScript.latest());
             runFlyway(session, found, storage);
           }
         });
