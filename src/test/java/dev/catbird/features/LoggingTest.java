@@ -81,11 +81,11 @@ class LoggingTest extends FeatureTest {
   }
 
   @Test
-  void aJobThatCompletesLogsNothing() {
+  void aMigrationLogsOneLineAndAJobThatCompletesNothing() {
     CatbirdRuntime runtime = start(TEXT, job -> {});
     awaitEnd(enqueue("x"));
     runtime.close();
-    assertThat(db.logs().events()).isEmpty();
+    assertThat(db.logs().events()).singleElement().asString().contains("Migrating schema");
   }
 
   @Test

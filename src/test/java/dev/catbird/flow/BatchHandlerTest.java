@@ -81,6 +81,21 @@ class BatchHandlerTest extends FlowFixture {
   }
 
   @Test
+  void cancellingOneJobDuringItsStepFailsNoOther() {
+    List<Long> ids = enqueue(2, i -> TEXT.job("x"));
+    db.start(
+        process()
+            .handleBatch(
+                TEXT.withMaxAttempts(1),
+                jobs -> {
+                  catbird().cancelJob(ids.get(0));
+                  jobs.get(0).step("wait", () -> Wait.until(jobs.get(0)::isCancelled));
+                }));
+    awaitEnd(ids.get(0), CANCELLED);
+    awaitEnd(ids.get(1), COMPLETED);
+  }
+
+  @Test
   void theGlobalLimitCountsJobsAndNotCalls() {
     JobType<String> type = text(QUEUE.withGlobalConcurrency(3));
     enqueue(10, i -> type.job("x"));

@@ -2,10 +2,15 @@ package dev.catbird.flow;
 
 import static dev.catbird.job.JobState.COMPLETED;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.error.AwaitTimeoutException;
 import dev.catbird.job.JobType;
+import dev.catbird.job.Limits;
 import dev.catbird.support.Wait;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +34,22 @@ class ClockSetBackTest extends FlowFixture {
           survivor.resume();
           awaitEnd(id, COMPLETED);
         });
+  }
+
+  @Test
+  void aJobThatRunsSinceTheLaterTimeIsWaitedForAndCounted() {
+    enqueue(BRIEF.job("before"));
+    start(BRIEF, turnstile::hold);
+    turnstile.awaitInside(1);
+    db.advanceClock(ofHours(-5));
+
+    assertThatThrownBy(() -> catbird().pause(QUEUE, ofMillis(50)))
+        .isInstanceOf(AwaitTimeoutException.class);
+    catbird().setLimits(QUEUE, Limits.none().withGlobalConcurrency(1));
+    catbird().resume(QUEUE);
+    enqueue(BRIEF.job("after"));
+    giveRuntimesATurn();
+    assertThat(claimed()).isEqualTo(1);
   }
 
   @Test

@@ -9,12 +9,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.catbird.job.Backoff;
+import dev.catbird.job.JobFilter;
 import dev.catbird.job.JobType;
 import dev.catbird.job.NewJob;
 import dev.catbird.job.Output;
+import dev.catbird.support.Wait;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class JobSettingsTest extends FlowFixture {
@@ -90,5 +95,25 @@ class JobSettingsTest extends FlowFixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> process().handle(renamed, this::record).handle(TEXT, this::record))
         .withMessageContaining("former name");
+  }
+
+  @Test
+  void aKeyThatIsInheritedWhileItsJobIsRemovedGoesWithThatJob() throws SQLException {
+    JobType<String> renamed = QUEUE.jobType("renamed", String.class).withFormerNames("text");
+    catbird().cancelJob(enqueue(TEXT.job("old").withDeduplicationKey("k")));
+    Connection tx = db.begin();
+    catbird().on(tx).declare(renamed);
+    String waiting =
+        "SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND wait_event_type = 'Lock'";
+
+    CompletableFuture<Long> purged =
+        CompletableFuture.supplyAsync(
+            () -> catbird().jobs(JobFilter.all()).purge(), work -> new Thread(work).start());
+    Wait.until(() -> purged.isDone() || db.queryLong(waiting, db.schema()) > 0);
+    tx.commit();
+
+    assertThat(purged).succeedsWithin(Wait.LIMIT).isEqualTo(1L);
+    assertThat(catbird().enqueue(renamed.job("new").withDeduplicationKey("k")).duplicate())
+        .isFalse();
   }
 }

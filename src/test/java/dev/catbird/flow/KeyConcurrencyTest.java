@@ -3,12 +3,15 @@ package dev.catbird.flow;
 import static dev.catbird.job.JobState.COMPLETED;
 import static dev.catbird.job.JobState.SCHEDULED;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.CatbirdRuntime;
+import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Limits;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.Puller;
 import dev.catbird.support.Wait;
 import java.io.IOException;
 import java.util.Collections;
@@ -16,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyConcurrencyTest extends FlowFixture {
   /** Try {@code -Dbacklog=500000} too. */
@@ -88,6 +93,43 @@ class KeyConcurrencyTest extends FlowFixture {
     turnstile.replace(2);
     giveRuntimesATurn();
     assertThat(turnstile.peak()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNewLimitHoldsForClaimedJobsThatComeBack(boolean lapsing) {
+    enqueue(5, i -> keyed(TEXT, "a"));
+    Puller<String> puller = catbird().pull(TEXT);
+    List<Job<String>> claimed = puller.claim(5, ofHours(1), Wait.LIMIT);
+    assertThat(claimed).hasSize(5);
+    catbird().setLimits(QUEUE, Limits.none().withKeyConcurrency(1));
+    puller.claim(5, ofHours(1));
+
+    if (lapsing) {
+      db.advanceClock(ofHours(2));
+    } else {
+      puller.releaseAll(claimed);
+    }
+
+    assertThat(puller.claim(5, ofHours(1), Wait.LIMIT)).hasSize(1);
+  }
+
+  @Test
+  void aNewLimitHoldsForTheJobsOfADeadProcess() {
+    JobType<String> type = text(QUEUE.withClaimDuration(ofSeconds(1)));
+    enqueue(5, i -> keyed(type, "a"));
+    loseProcess(
+        type,
+        () -> {
+          Wait.until(() -> claimed() == 5);
+          catbird().setLimits(QUEUE, Limits.none().withKeyConcurrency(1));
+        },
+        () -> {
+          start(type, turnstile::hold);
+          turnstile.awaitInside(1);
+          turnstile.replace(1);
+          assertThat(turnstile.peak()).isEqualTo(1);
+        });
   }
 
   @Test

@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.catbird.error.PermanentFailureException;
 import dev.catbird.job.Enqueued;
+import dev.catbird.job.Job;
 import dev.catbird.job.NewJob;
+import dev.catbird.job.Puller;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -31,6 +33,33 @@ class UniqueKeyTest extends FlowFixture {
     awaitEnd(first, COMPLETED);
     awaitEnd(enqueue(unique("after")), COMPLETED);
     assertThat(ran).containsExactly("first", "after");
+  }
+
+  @Test
+  void aJobIsNotMergedIntoATwinWhoseWorkflowIsBeingCancelled() throws SQLException {
+    long twin = enqueue(unique("twin"));
+    Connection tx = db.begin();
+    catbird().on(tx).cancelWorkflow(twin);
+    long next = catbird().on(tx).enqueue(unique("next")).id();
+    tx.commit();
+
+    start(TEXT, this::record);
+
+    awaitEnd(next, COMPLETED);
+    assertThat(ran).containsExactly("next");
+  }
+
+  @Test
+  void aJobIsNotMergedIntoATwinThatCameBackWithARequestToCancel() {
+    long twin = enqueue(unique("twin"));
+    Puller<String> puller = catbird().pull(TEXT);
+    List<Job<String>> claimed = puller.claim(1, ofMinutes(1));
+    catbird().cancelJob(twin);
+    puller.releaseAll(claimed);
+    // As if it had been buffered, and had never reached a handler.
+    db.execute("UPDATE cb_jobs SET may_have_run = false");
+
+    assertThat(catbird().enqueue(unique("next")).duplicate()).isFalse();
   }
 
   @Test

@@ -27,7 +27,7 @@ public final class Registry {
     }
     for (JobType<?> type : types) {
       if (!type.formerNames().isEmpty()) {
-        sessions.perform(session -> JobTypes.inheritKeys(session, type));
+        sessions.atomically(session -> JobTypes.inheritKeys(session, type));
       }
     }
     Map<String, QueueSettings.Row> before = sessions.run(QueueSettings::all);

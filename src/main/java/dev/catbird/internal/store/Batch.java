@@ -23,10 +23,15 @@ public record Batch(long workflow, List<Entry> entries) {
     }
   }
 
+  // A job that stands in for another puts its own stand-ins just before its siblings. In a
+  // handler's
+  // transaction the completion comes last, and the replaced job is still live.
   private static final String TAKE_PLACES =
       """
       UPDATE cb_jobs j SET place = (
-        SELECT coalesce(r.place, r.id) FROM cb_job_results r
+        SELECT coalesce(r.place - 1, r.id)
+        FROM (SELECT id, place, queue, key FROM cb_job_results
+              UNION ALL SELECT id, place, queue, key FROM cb_jobs) r
         WHERE r.id = (?::bigint[])[width_bucket(j.id, ?::bigint[])]
           AND (r.queue = j.queue AND r.key = j.key AND r.key ^@ 'o') IS TRUE)
       WHERE id = ANY (?::bigint[])""";

@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Removes ended jobs with everything that belongs to them. Must be part of a transaction. */
 final class JobRemoval {
+  private static final String LOCK_KEYS = "SELECT pg_advisory_xact_lock_shared(cb_keys_lock())";
+
   // A locked key is a unique one that an open transaction is taking over.
   private static final String JOBS =
       """
@@ -49,6 +51,7 @@ final class JobRemoval {
 
   /** Removes these rows of results, and says how many jobs they stood for. */
   static int jobs(Session session, long[] ids) {
+    session.execute(LOCK_KEYS);
     List<Removed> removed =
         session.list(
             JOBS,

@@ -17,6 +17,13 @@ public final class JobTypes {
           time_to_live = excluded.time_to_live
       WHERE t IS DISTINCT FROM excluded""";
 
+  // Only if there is a key to copy, since the lock holds up retention.
+  private static final String LOCK_KEYS =
+      """
+      SELECT pg_advisory_xact_lock(cb_keys_lock()) WHERE EXISTS (
+        SELECT FROM cb_keys former WHERE kind IN ('j', 'u') AND scope = ANY (?::text[])
+          AND (SELECT true FROM cb_keys WHERE kind = former.kind AND scope = ? AND key = former.key) IS NULL)""";
+
   // Copied, not moved: code that still enqueues under the former name goes on seeing them.
   private static final String INHERIT_KEYS =
       """
@@ -50,8 +57,14 @@ public final class JobTypes {
     return moved;
   }
 
-  public static void inheritKeys(Session session, JobType<?> type) {
-    session.execute(INHERIT_KEYS, type.name(), type.formerNames().toArray(String[]::new));
+  /** Must be part of a transaction. Says whether there were any. */
+  public static boolean inheritKeys(Session session, JobType<?> type) {
+    String[] formerNames = type.formerNames().toArray(String[]::new);
+    boolean any = session.first(LOCK_KEYS, row -> true, formerNames, type.name()).isPresent();
+    if (any) {
+      session.execute(INHERIT_KEYS, type.name(), formerNames);
+    }
+    return any;
   }
 
   public static Optional<StoredType> find(Session session, String type) {

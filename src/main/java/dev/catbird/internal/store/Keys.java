@@ -22,7 +22,10 @@ public final class Keys {
 
   private Keys() {}
 
-  /** For jobs whose due time or wait has changed: those with a concurrency key queue up anew. */
+  /**
+   * For jobs that have come back, or whose due time or wait has changed: those with a concurrency
+   * key queue up anew, under the limit as it is now.
+   */
   static void park(Session session, Collection<Long> jobs) {
     if (!jobs.isEmpty()) {
       session.execute(PARK, Columns.longs(jobs));

@@ -34,14 +34,12 @@ public final class LostClaims {
         RETURNING id)
       SELECT EXISTS (SELECT FROM sealed) OR NOT EXISTS (SELECT FROM cb_workers WHERE id = ?)""";
 
-  // The owner is not indexed, so the search is bounded to the queue's jobs that have been due while
-  // it lived, even if the clock has been set back since.
+  // The owner is not indexed, so the search is bounded to the queue's due jobs.
   private static final String FIND =
       """
       SELECT id FROM cb_jobs
-      WHERE queue = ? AND NOT blocked AND owner = ? AND ? IN (0, token)
-        AND due_at <= (SELECT greatest(cb_now(), max(latest_expiry), max(expires_at)) FROM cb_workers
-                       WHERE id = ?)""";
+      WHERE queue = ? AND NOT blocked AND due_at <= (SELECT cb_latest_claim())
+        AND owner = ? AND ? IN (0, token)""";
 
   // A locked job is being completed in a transaction that is still open, and waits for its end.
   private static final String RELEASE =
@@ -110,7 +108,7 @@ public final class LostClaims {
 
   private static Freed free(Session session, long worker, long epoch, String queue, long token) {
     boolean sealed = session.test(SEAL, epoch, worker, worker);
-    List<Long> found = session.longs(FIND, queue, worker, token, worker);
+    List<Long> found = session.longs(FIND, queue, worker, token);
     boolean lost = token == ANY_TOKEN;
     List<Hint.Jobs> hints =
         session.list(
@@ -121,6 +119,7 @@ public final class LostClaims {
             Columns.longs(found),
             worker,
             token);
+    Keys.park(session, found);
     return new Freed(hints, sealed && hints.size() == found.size());
   }
 }

@@ -85,6 +85,7 @@ public final class Pulls {
           Columns.longs(lapsed.jobs()),
           Columns.longs(lapsed.tokens()),
           Columns.longs(lapsed.tokens()));
+      Keys.park(session, lapsed.jobs());
     }
     return lapsed.leases() == BATCH;
   }

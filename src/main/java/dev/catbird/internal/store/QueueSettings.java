@@ -37,7 +37,8 @@ public final class QueueSettings {
       """
       UPDATE cb_queue_usage u SET jobs = ARRAY(
         SELECT id FROM cb_jobs
-        WHERE queue = u.name AND NOT blocked AND due_at <= cb_now() AND token IS NOT NULL)
+        WHERE queue = u.name AND NOT blocked AND due_at <= (SELECT cb_latest_claim())
+          AND token IS NOT NULL)
       WHERE name = ? AND (SELECT limits[1] FROM cb_queues WHERE name = u.name) IS NOT NULL""";
 
   private static final String LOCK_USAGE = "SELECT FROM cb_queue_usage WHERE name = ? FOR UPDATE";

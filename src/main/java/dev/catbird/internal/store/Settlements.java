@@ -22,6 +22,9 @@ public final class Settlements {
 
   private static final int FEWEST_TO_PACK = 8;
 
+  private static final Set<Kind> RUNNING_AGAIN =
+      Set.of(Kind.RETRY, Kind.SNOOZE, Kind.RELEASE, Kind.INTERRUPT);
+
   // An attempt that ended by itself clears the job of the suspicion that it kills processes.
   private static final String RETRY =
       """
@@ -62,7 +65,7 @@ public final class Settlements {
       Sessions sessions, Kind kind, List<? extends Settlement> jobs, Notifier notifier) {
     boolean fails = kind == Kind.RETRY || kind == Kind.FAIL || kind == Kind.REFUSE;
     boolean parks =
-        (kind == Kind.RETRY || kind == Kind.SNOOZE)
+        RUNNING_AGAIN.contains(kind)
             && jobs.stream().anyMatch(job -> job.claim().keyKind() == GateKey.CONCURRENCY);
     if (!fails && !parks && jobs.stream().noneMatch(job -> job.effects().addsRows())) {
       return sessions.run(session -> move(session, kind, jobs));

@@ -29,6 +29,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   private volatile @Nullable Outcome completion;
   private volatile boolean completionCommitted;
   private volatile boolean foundLost;
+  private volatile boolean interrupted;
 
   private volatile boolean waiting;
   private volatile long timedFrom;
@@ -113,7 +114,7 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   @Override
   boolean storeStep(String name, byte[] result) {
     // A step that returned after an interrupt may have left its work half done.
-    return isRunning() && super.storeStep(name, result);
+    return !interrupted && isUnended() && super.storeStep(name, result);
   }
 
   void requireRunning() {
@@ -242,6 +243,10 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   /** However the handler then ends, the attempt has this outcome. False if it was not running. */
   boolean stop(Outcome outcome) {
     return call.stop(outcome);
+  }
+
+  void expectInterrupt() {
+    interrupted = true;
   }
 
   /** False if the attempt has ended. Only for {@link Task}, whose jobs share the thread. */

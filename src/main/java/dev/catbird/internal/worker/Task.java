@@ -60,6 +60,7 @@ final class Task {
       stopped |= outcome != null && job.stop(outcome);
     }
     if (stopped && jobs.stream().noneMatch(Attempt::isRunning)) {
+      jobs.forEach(Attempt::expectInterrupt);
       for (Attempt<?> job : jobs) {
         if (job.interrupt()) {
           return;

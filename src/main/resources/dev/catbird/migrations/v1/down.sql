@@ -37,8 +37,8 @@ DROP TABLE cb_pulls, cb_timers, cb_progress;
 DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;
 DROP TYPE cb_final_state;
 
-DROP FUNCTION cb_next_ids, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_time, cb_interval,
-    cb_now;
+DROP FUNCTION cb_next_ids, cb_keys_lock, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_time,
+    cb_interval, cb_latest_claim, cb_now;
 DROP TABLE cb_workers, cb_keys, cb_messages, cb_version;
 DROP FUNCTION cb_next_id, cb_storage;
 DROP FUNCTION IF EXISTS cb_open_part;

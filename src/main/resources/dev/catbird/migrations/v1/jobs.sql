@@ -110,7 +110,7 @@ RETURNS void LANGUAGE sql AS $fn$
       concat_ws(' ', 'jobs', priority, cb_micros(due_at), cb_micros(cb_now()), queue))
 $fn$;
 
--- Answers as cb_take_keys does. A unique key is held only by a job that has not started, and that
+-- Answers as cb_take_keys does. A unique key is held only by a job that has yet to start, and that
 -- job is locked, so that it cannot start before the transaction that was merged into it has ended.
 CREATE FUNCTION cb_take_unique_keys(ids bigint[], types text[], keys text[])
 RETURNS bigint[] LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $fn$
@@ -122,8 +122,11 @@ BEGIN
            WHERE a.key IS NOT NULL AND a.holder <> ids[n]
            ORDER BY a.type COLLATE "C", a.key COLLATE "C", n LOOP
     WHILE ids[width_bucket(holders[i], ids)] IS DISTINCT FROM holders[i] LOOP
-      PERFORM FROM cb_jobs WHERE id = holders[i] AND token IS NULL AND NOT may_have_run
-        AND (expires_at <= cb_now()) IS NOT TRUE FOR SHARE;
+      PERFORM FROM cb_jobs j WHERE id = holders[i] AND token IS NULL AND NOT may_have_run
+        AND (expires_at <= cb_now()) IS NOT TRUE
+        AND NOT EXISTS (SELECT FROM cb_cancel_requests WHERE job_id = holders[i])
+        AND NOT EXISTS (SELECT FROM cb_workflow_cancels WHERE workflow_id = coalesce(j.workflow_id, j.id))
+        FOR SHARE;
       EXIT WHEN FOUND;
       UPDATE cb_keys SET holder = ids[i]
       WHERE kind = 'u' AND scope = types[i] AND key = keys[i] AND holder + 0 = holders[i];

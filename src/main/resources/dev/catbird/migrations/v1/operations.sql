@@ -107,8 +107,8 @@ DECLARE
   unclaimed int := 0;
 BEGIN
   FOR job IN SELECT j.id, j.due_at, j.type, j.token, j.owner FROM cb_jobs j
-             WHERE queue = of_queue AND priority = lane AND NOT blocked AND j.due_at <= cb_now()
-               AND (NOT thorough OR token IS NOT NULL)
+             WHERE queue = of_queue AND priority = lane AND NOT blocked
+               AND j.due_at <= (SELECT cb_latest_claim()) AND (NOT thorough OR token IS NOT NULL)
              ORDER BY j.due_at, j.id LOOP
     IF job.token IS NULL THEN
       unclaimed := unclaimed + 1;

@@ -240,6 +240,7 @@ DECLARE
   t record;
   jobs bigint[];
 BEGIN
+  PERFORM pg_advisory_xact_lock_shared(cb_keys_lock());
   UPDATE cb_job_results r SET part = 0
   WHERE part = of_part AND id BETWEEN low AND high
     AND (state = 'COMPLETED' AND NOT grouped AND position IS NULL
