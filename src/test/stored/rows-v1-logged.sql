@@ -1,4 +1,4 @@
--- Taken at 2027-01-04T17:12:58.832232Z
+-- Taken at 2027-01-04T17:17:29.855363Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,31 +10,31 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-consumer	501	{note.#}	4	0	\N
 trigger	501	{task.#}	3	0	\N
+consumer	501	{note.#}	4	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-04 17:12:58.585131+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-04 17:12:58.636398+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 17:17:29.704452+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 17:17:29.714347+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-04 17:12:57.992838+00	2027-01-04 17:12:57.99591+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-04 17:12:57.991085+00	2027-01-04 17:12:58.079708+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-506	506	2027-01-04 17:12:58.014846+00	2027-01-04 17:12:58.557763+00	0	1	COMPLETED	f	main	work	8503758496908685784	\N	\N	\N	\N	\N	\N	\N
--517	516	2027-01-04 17:12:58.014846+00	2027-01-04 17:12:58.56496+00	0	1	COMPLETED	f	main	work	3848936967682879285	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,525,526}	{"2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.019276+00"}
--508	507	2027-01-04 17:12:58.014846+00	2027-01-04 17:12:58.56496+00	0	1	COMPLETED	f	main	work	8503758496908685784	\N	\N	\N	\N	\N	{507,508,509,510,511}	{"2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00"}
--513	512	2027-01-04 17:12:58.014846+00	2027-01-04 17:12:58.56496+00	0	1	COMPLETED	f	main	work	8503758496908685784	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00","2027-01-04 17:12:58.014846+00"}
-529	529	2027-01-04 17:12:58.085881+00	2027-01-04 17:12:58.631996+00	0	1	FAILED	f	main	work	7388525593382685833	\N	\N	\N	ok	\N	\N	\N
-524	524	2027-01-04 17:12:58.014846+00	2027-01-04 17:12:58.667766+00	0	1	COMPLETED	f	main	work	3848936967682879285	\N	\N	\N	\N	\N	\N	\N
-532	532	2027-01-04 17:12:58.253732+00	2027-01-04 17:12:58.670384+00	0	1	COMPLETED	t	main	work	7388525593382685833	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-04 17:12:58.254641+00	2027-01-04 17:12:58.670384+00	0	1	COMPLETED	t	main	work	7388525593382685833	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-04 17:12:58.260686+00	2027-01-04 17:12:58.670384+00	0	1	COMPLETED	t	main	work	7388525593382685833	\N	534	\N	\N	\N	\N	\N
-537	501	2027-01-04 17:12:58.588264+00	2027-01-04 17:12:58.670384+00	0	1	COMPLETED	f	main	work	627234797066899943	501	\N	\N	\N	\N	\N	\N
-538	538	2027-01-04 17:12:58.685815+00	2027-01-04 17:12:58.710416+00	0	1	COMPLETED	t	main	work	5010702330525050616	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-540	540	2027-01-04 17:12:58.685815+00	2027-01-04 17:12:58.710416+00	0	1	COMPLETED	t	main	work	5010702330525050616	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-543	543	2027-01-04 17:12:58.685815+00	2027-01-04 17:12:58.710416+00	0	1	COMPLETED	t	main	work	5010702330525050616	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 17:17:29.335913+00	2027-01-04 17:17:29.338357+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 17:17:29.332686+00	2027-01-04 17:17:29.41256+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-507	506	2027-01-04 17:17:29.348124+00	2027-01-04 17:17:29.68154+00	0	1	COMPLETED	f	main	work	1272565072503529778	\N	\N	\N	\N	\N	{506,507,509,510,511}	{"2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00"}
+-513	512	2027-01-04 17:17:29.348124+00	2027-01-04 17:17:29.68154+00	0	1	COMPLETED	f	main	work	1272565072503529778	\N	\N	\N	\N	\N	{512,514,515}	{"2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00"}
+508	508	2027-01-04 17:17:29.348124+00	2027-01-04 17:17:29.688208+00	0	1	COMPLETED	f	main	work	1272565072503529778	\N	\N	\N	\N	\N	\N	\N
+513	513	2027-01-04 17:17:29.348124+00	2027-01-04 17:17:29.688208+00	0	1	COMPLETED	f	main	work	1272565072503529778	\N	\N	\N	\N	\N	\N	\N
+-517	516	2027-01-04 17:17:29.348124+00	2027-01-04 17:17:29.691682+00	0	1	COMPLETED	f	main	work	2997897783796909522	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.348124+00","2027-01-04 17:17:29.355138+00"}
+537	501	2027-01-04 17:17:29.649472+00	2027-01-04 17:17:29.69342+00	0	1	COMPLETED	f	main	work	2997897783796909522	501	\N	\N	\N	\N	\N	\N
+529	529	2027-01-04 17:17:29.416747+00	2027-01-04 17:17:29.712516+00	0	1	FAILED	f	main	work	2997897783796909522	\N	\N	\N	ok	\N	\N	\N
+532	532	2027-01-04 17:17:29.516989+00	2027-01-04 17:17:29.718293+00	0	1	COMPLETED	t	main	work	2997897783796909522	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-04 17:17:29.517834+00	2027-01-04 17:17:29.718293+00	0	1	COMPLETED	t	main	work	2997897783796909522	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 17:17:29.51849+00	2027-01-04 17:17:29.718293+00	0	1	COMPLETED	t	main	work	2997897783796909522	\N	534	\N	\N	\N	\N	\N
+538	538	2027-01-04 17:17:29.724395+00	2027-01-04 17:17:29.743403+00	0	1	COMPLETED	t	main	work	3433494125828498612	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+540	540	2027-01-04 17:17:29.724395+00	2027-01-04 17:17:29.743403+00	0	1	COMPLETED	t	main	work	3433494125828498612	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+543	543	2027-01-04 17:17:29.724395+00	2027-01-04 17:17:29.743403+00	0	1	COMPLETED	t	main	work	3433494125828498612	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -45,19 +45,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-04 17:12:57.983315+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:42:57.983315+00	\N	\N
-527	527	2027-01-04 18:12:58.020573+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-04 17:12:58.032966+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-04 17:12:58.035327+00	0	55	0	0	f	f	f	f	main	pulled	0	3937832900817593073	\N	\N	\N	\N	\N
-528	528	2027-01-04 18:12:58.577745+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-502	502	2027-01-04 17:12:58.506215+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-535	535	2027-01-04 17:12:58.261583+00	0	54	0	0	f	f	f	f	main	work	1	7388525593382685833	\N	\N	\N	\N	\N
-536	536	2027-01-04 17:12:58.263176+00	0	54	0	0	f	f	f	f	main	work	1	7388525593382685833	\N	\N	\N	\N	\N
-539	539	2027-01-04 17:12:58.685815+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-04 17:12:58.685815+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-04 17:12:58.685815+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-04 17:12:58.685815+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-545	545	2027-01-04 17:12:58.821448+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 17:17:29.329735+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:47:29.329735+00	\N	\N
+527	527	2027-01-04 18:17:29.357442+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 17:17:29.37049+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 17:17:29.37357+00	0	55	0	0	f	f	f	f	main	pulled	0	4915520315417766941	\N	\N	\N	\N	\N
+502	502	2027-01-04 17:17:29.644457+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+535	535	2027-01-04 17:17:29.5191+00	0	54	0	0	f	f	f	f	main	work	1	2997897783796909522	\N	\N	\N	\N	\N
+536	536	2027-01-04 17:17:29.51966+00	0	54	0	0	f	f	f	f	main	work	1	2997897783796909522	\N	\N	\N	\N	\N
+528	528	2027-01-04 18:17:29.697341+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+539	539	2027-01-04 17:17:29.724395+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-04 17:17:29.724395+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-04 17:17:29.724395+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-04 17:17:29.724395+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+545	545	2027-01-04 17:17:29.84567+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -79,53 +79,53 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-04 17:12:57.854956+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-04 17:12:57.883535+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-04 17:12:57.97838+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-04 17:12:57.983315+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-04 17:12:57.991085+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-04 17:12:57.992838+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-04 17:12:58.014846+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-04 17:12:58.019276+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-04 17:12:58.020573+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-04 17:12:58.029983+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-04 17:12:58.031696+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-04 17:12:58.032966+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-04 17:12:58.035327+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-04 17:12:58.253732+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-04 17:12:58.254641+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-04 17:12:58.260686+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-04 17:12:58.261583+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-04 17:12:58.263176+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-538	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-539	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-540	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-541	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-542	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-543	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-544	2027-01-04 17:12:58.685815+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-545	2027-01-04 17:12:58.821448+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-546	2027-01-04 17:12:58.826755+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-547	2027-01-04 17:12:58.830281+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 17:17:29.247218+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 17:17:29.266733+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 17:17:29.321751+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 17:17:29.329735+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 17:17:29.332686+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 17:17:29.335913+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 17:17:29.348124+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 17:17:29.355138+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 17:17:29.357442+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 17:17:29.363233+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 17:17:29.367892+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 17:17:29.37049+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 17:17:29.37357+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 17:17:29.516989+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 17:17:29.517834+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 17:17:29.51849+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 17:17:29.5191+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 17:17:29.51966+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+538	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+539	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+540	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+541	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+542	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+543	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+544	2027-01-04 17:17:29.724395+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+545	2027-01-04 17:17:29.84567+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+546	2027-01-04 17:17:29.851714+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+547	2027-01-04 17:17:29.854061+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
@@ -145,7 +145,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-3937832900817593073	2027-01-04 17:42:58.147844+00	{531}
+4915520315417766941	2027-01-04 17:47:29.461457+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -159,8 +159,8 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-04 15:12:57.824211+00	2027-01-04 15:12:57.030177+00	755:755:
-501	500	2027-01-04 17:12:57.883535+00	2027-01-04 15:12:57.030177+00	760:760:
+499	1	2027-01-04 15:17:29.218954+00	2027-01-04 15:17:28.573897+00	756:756:
+501	500	2027-01-04 17:17:29.266733+00	2027-01-04 15:17:28.573897+00	760:760:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -173,8 +173,8 @@ COPY cb_signals (workflow_id, name, payload) FROM stdin;
 \.
 TRUNCATE cb_steps;
 COPY cb_steps (job_id, name, result) FROM stdin;
-536	first	"é\\uD83D\\uDC26\\t\\\\\\""
 535	first	"é\\uD83D\\uDC26\\t\\\\\\""
+536	first	"é\\uD83D\\uDC26\\t\\\\\\""
 \.
 TRUNCATE cb_stream;
 COPY cb_stream (id, pruned_through) FROM stdin;
@@ -182,12 +182,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-04 17:42:57.983315+00	expire	{503}
+2027-01-04 17:47:29.329735+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-826	546	2027-01-04 17:12:58.826755+00	1	{546}
-826	547	2027-01-04 17:12:58.830281+00	1	{547}
+826	546	2027-01-04 17:17:29.851714+00	1	{546}
+826	547	2027-01-04 17:17:29.854061+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -196,16 +196,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-06 17:12:58.75015+00	48:00:00	verdict	{538}
-541	533	f	f	f	f	541	\N	2027-01-06 17:12:58.75015+00	48:00:00	verdict	{540}
-544	534	f	f	f	f	544	\N	2027-01-06 17:12:58.75015+00	48:00:00	verdict	{543}
+539	532	f	f	f	f	539	\N	2027-01-06 17:17:29.756433+00	48:00:00	verdict	{538}
+541	533	f	f	f	f	541	\N	2027-01-06 17:17:29.756433+00	48:00:00	verdict	{540}
+544	534	f	f	f	f	544	\N	2027-01-06 17:17:29.756433+00	48:00:00	verdict	{543}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-04 17:13:28.441883+00	2027-01-04 17:13:28.365244+00	00:00:30	f	main	recorder
-2	0	2027-01-04 17:13:28.441883+00	2027-01-04 17:13:28.365244+00	00:00:30	f	paused	recorder
-3	0	2027-01-04 17:13:28.441883+00	2027-01-04 17:13:28.365244+00	00:00:30	f	\N	recorder
-4	0	2027-01-04 17:13:28.441883+00	2027-01-04 17:13:28.365244+00	00:00:30	f	\N	recorder
+1	0	2027-01-04 17:17:59.670028+00	2027-01-04 17:17:59.575792+00	00:00:30	f	main	recorder
+2	0	2027-01-04 17:17:59.670028+00	2027-01-04 17:17:59.575792+00	00:00:30	f	paused	recorder
+3	0	2027-01-04 17:17:59.670028+00	2027-01-04 17:17:59.575792+00	00:00:30	f	\N	recorder
+4	0	2027-01-04 17:17:59.670028+00	2027-01-04 17:17:59.575792+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;

@@ -1,4 +1,4 @@
--- Taken at 2027-01-04T17:13:14.049844Z
+-- Taken at 2027-01-04T17:17:45.140383Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,29 +10,29 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-consumer	501	{note.#}	4	0	\N
 trigger	501	{task.#}	3	0	\N
+consumer	501	{note.#}	4	0	\N
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-04 17:13:13.921086+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-04 17:13:13.925211+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 17:17:45.075108+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 17:17:45.079132+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats, part) FROM stdin;
-505	505	2027-01-04 17:13:13.831587+00	2027-01-04 17:13:13.831829+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
-504	504	2027-01-04 17:13:13.830997+00	2027-01-04 17:13:13.846333+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
--513	512	2027-01-04 17:13:13.835729+00	2027-01-04 17:13:13.9045+00	0	1	COMPLETED	f	main	work	7782255894362289701	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00"}	1
--507	506	2027-01-04 17:13:13.835729+00	2027-01-04 17:13:13.9045+00	0	1	COMPLETED	f	main	work	7782255894362289701	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00"}	1
--517	516	2027-01-04 17:13:13.835729+00	2027-01-04 17:13:13.914403+00	0	1	COMPLETED	f	main	work	756054871181828806	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.835729+00","2027-01-04 17:13:13.836691+00"}	1
-532	532	2027-01-04 17:13:13.858702+00	2027-01-04 17:13:13.914939+00	0	1	COMPLETED	t	main	work	756054871181828806	\N	532	\N	\N	\N	\N	\N	1
-533	533	2027-01-04 17:13:13.859203+00	2027-01-04 17:13:13.914939+00	0	1	COMPLETED	t	main	work	756054871181828806	\N	533	\N	\N	\N	\N	\N	1
-534	534	2027-01-04 17:13:13.859573+00	2027-01-04 17:13:13.914939+00	0	1	COMPLETED	t	main	work	756054871181828806	\N	534	\N	\N	\N	\N	\N	1
-529	529	2027-01-04 17:13:13.84714+00	2027-01-04 17:13:13.923625+00	0	1	FAILED	f	main	work	756054871181828806	\N	\N	\N	ok	\N	\N	\N	1
-537	501	2027-01-04 17:13:13.906171+00	2027-01-04 17:13:13.927156+00	0	1	COMPLETED	f	main	work	8892396111906416340	501	\N	\N	\N	\N	\N	\N	1
-538	538	2027-01-04 17:13:13.917181+00	2027-01-04 17:13:13.927156+00	0	1	COMPLETED	t	main	work	1480787586747033648	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-540	540	2027-01-04 17:13:13.917181+00	2027-01-04 17:13:13.927156+00	0	1	COMPLETED	t	main	work	1480787586747033648	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
-543	543	2027-01-04 17:13:13.917181+00	2027-01-04 17:13:13.927156+00	0	1	COMPLETED	t	main	work	1480787586747033648	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+505	505	2027-01-04 17:17:44.986139+00	2027-01-04 17:17:44.986661+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+504	504	2027-01-04 17:17:44.985557+00	2027-01-04 17:17:45.000915+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N	1
+-513	512	2027-01-04 17:17:44.989385+00	2027-01-04 17:17:45.054206+00	0	1	COMPLETED	f	main	work	5058395357184985354	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00"}	1
+-507	506	2027-01-04 17:17:44.989385+00	2027-01-04 17:17:45.054206+00	0	1	COMPLETED	f	main	work	5058395357184985354	\N	\N	\N	\N	\N	{506,507,508,509,510,511}	{"2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00"}	1
+-517	516	2027-01-04 17:17:44.989385+00	2027-01-04 17:17:45.065158+00	0	1	COMPLETED	f	main	work	1589200303843023858	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.989385+00","2027-01-04 17:17:44.99102+00"}	1
+532	532	2027-01-04 17:17:45.012426+00	2027-01-04 17:17:45.069253+00	0	1	COMPLETED	t	main	work	1589200303843023858	\N	532	\N	\N	\N	\N	\N	1
+533	533	2027-01-04 17:17:45.012792+00	2027-01-04 17:17:45.069253+00	0	1	COMPLETED	t	main	work	1589200303843023858	\N	533	\N	\N	\N	\N	\N	1
+534	534	2027-01-04 17:17:45.013031+00	2027-01-04 17:17:45.069253+00	0	1	COMPLETED	t	main	work	1589200303843023858	\N	534	\N	\N	\N	\N	\N	1
+529	529	2027-01-04 17:17:45.001587+00	2027-01-04 17:17:45.078098+00	0	1	FAILED	f	main	work	1589200303843023858	\N	\N	\N	ok	\N	\N	\N	1
+537	501	2027-01-04 17:17:45.066336+00	2027-01-04 17:17:45.085329+00	0	1	COMPLETED	f	main	work	255219954455166864	501	\N	\N	\N	\N	\N	\N	1
+538	538	2027-01-04 17:17:45.071373+00	2027-01-04 17:17:45.086908+00	0	1	COMPLETED	t	main	work	5410348449344591889	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+540	540	2027-01-04 17:17:45.071373+00	2027-01-04 17:17:45.089927+00	0	1	COMPLETED	t	main	work	5410348449344591889	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
+543	543	2027-01-04 17:17:45.071373+00	2027-01-04 17:17:45.089927+00	0	1	COMPLETED	t	main	work	5410348449344591889	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N	1
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -43,19 +43,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-04 17:13:13.830088+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:43:13.830088+00	\N	\N
-527	527	2027-01-04 18:13:13.837254+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-04 17:13:13.838639+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-04 17:13:13.839149+00	0	55	0	0	f	f	f	f	main	pulled	0	1618869553831458384	\N	\N	\N	\N	\N
-502	502	2027-01-04 17:13:13.890042+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-539	539	2027-01-04 17:13:13.917181+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-541	541	2027-01-04 17:13:13.917181+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-542	542	2027-01-04 17:13:13.917181+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-544	544	2027-01-04 17:13:13.917181+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-528	528	2027-01-04 18:13:13.920744+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-545	545	2027-01-04 17:13:14.045439+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
-535	535	2027-01-04 17:13:13.859998+00	0	54	0	0	f	f	f	f	main	work	1	756054871181828806	\N	\N	\N	\N	\N
-536	536	2027-01-04 17:13:13.860327+00	0	54	0	0	f	f	f	f	main	work	1	756054871181828806	\N	\N	\N	\N	\N
+503	503	2027-01-04 17:17:44.984079+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:47:44.984079+00	\N	\N
+527	527	2027-01-04 18:17:44.991889+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 17:17:44.994394+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 17:17:44.995201+00	0	55	0	0	f	f	f	f	main	pulled	0	1053199905542401502	\N	\N	\N	\N	\N
+502	502	2027-01-04 17:17:45.039928+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+539	539	2027-01-04 17:17:45.071373+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+541	541	2027-01-04 17:17:45.071373+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+542	542	2027-01-04 17:17:45.071373+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+544	544	2027-01-04 17:17:45.071373+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+528	528	2027-01-04 18:17:45.074774+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+545	545	2027-01-04 17:17:45.136098+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+535	535	2027-01-04 17:17:45.01386+00	0	54	0	0	f	f	f	f	main	work	1	1589200303843023858	\N	\N	\N	\N	\N
+536	536	2027-01-04 17:17:45.014258+00	0	54	0	0	f	f	f	f	main	work	1	1589200303843023858	\N	\N	\N	\N	\N
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -77,61 +77,61 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload, part) FROM stdin;
-500	2027-01-04 17:13:13.813611+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
-501	2027-01-04 17:13:13.815162+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
-546	2027-01-04 17:13:14.048248+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
-547	2027-01-04 17:13:14.04912+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
-502	2027-01-04 17:13:13.82723+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
-503	2027-01-04 17:13:13.830088+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
-504	2027-01-04 17:13:13.830997+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
-505	2027-01-04 17:13:13.831587+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
-506	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-507	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-508	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-509	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-510	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-511	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-512	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-513	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-514	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-515	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-516	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-517	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-518	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-519	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-520	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-521	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-522	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-523	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-524	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-525	2027-01-04 17:13:13.835729+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
-526	2027-01-04 17:13:13.836691+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
-527	2027-01-04 17:13:13.837254+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
-528	2027-01-04 17:13:13.837693+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
-529	2027-01-04 17:13:13.837995+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
-530	2027-01-04 17:13:13.838639+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
-531	2027-01-04 17:13:13.839149+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
-532	2027-01-04 17:13:13.858702+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-533	2027-01-04 17:13:13.859203+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
-534	2027-01-04 17:13:13.859573+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
-535	2027-01-04 17:13:13.859998+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
-536	2027-01-04 17:13:13.860327+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
-538	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-539	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
-540	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-541	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
-542	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
-543	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
-544	2027-01-04 17:13:13.917181+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
-545	2027-01-04 17:13:14.045439+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
+500	2027-01-04 17:17:44.968736+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""	1
+501	2027-01-04 17:17:44.970418+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}	1
+546	2027-01-04 17:17:45.138934+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	1
+547	2027-01-04 17:17:45.139854+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}	1
+502	2027-01-04 17:17:44.981401+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}	1
+503	2027-01-04 17:17:44.984079+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}	1
+504	2027-01-04 17:17:44.985557+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}	1
+505	2027-01-04 17:17:44.986139+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}	1
+506	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+507	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+508	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+509	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+510	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+511	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+512	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+513	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+514	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+515	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+516	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+517	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+518	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+519	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+520	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+521	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+522	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+523	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+524	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+525	2027-01-04 17:17:44.989385+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}	1
+526	2027-01-04 17:17:44.99102+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}	1
+527	2027-01-04 17:17:44.991889+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}	1
+528	2027-01-04 17:17:44.992959+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}	1
+529	2027-01-04 17:17:44.993329+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}	1
+530	2027-01-04 17:17:44.994394+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}	1
+531	2027-01-04 17:17:44.995201+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}	1
+532	2027-01-04 17:17:45.012426+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+533	2027-01-04 17:17:45.012792+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}	1
+534	2027-01-04 17:17:45.013031+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}	1
+535	2027-01-04 17:17:45.01386+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}	1
+536	2027-01-04 17:17:45.014258+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}	1
+538	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+539	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}	1
+540	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+541	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}	1
+542	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}	1
+543	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}	1
+544	2027-01-04 17:17:45.071373+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}	1
+545	2027-01-04 17:17:45.136098+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}	1
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
-3	1	{532}	\N
+4	1	{532}	\N
 \.
 TRUNCATE cb_parts;
 COPY cb_parts (part, state, results_gone, opened_at, closed_at, keep, changed_by, swept_to, first_id, last_id) FROM stdin;
-1	open	f	2027-01-04 15:13:13.744046+00	\N	\N	\N	\N	\N	\N
+1	open	f	2027-01-04 15:17:44.894992+00	\N	\N	\N	\N	\N	\N
 2	empty	f	\N	\N	\N	\N	\N	\N	\N
 3	empty	f	\N	\N	\N	\N	\N	\N	\N
 4	empty	f	\N	\N	\N	\N	\N	\N	\N
@@ -154,7 +154,7 @@ COPY cb_progress (job_id, fraction, note) FROM stdin;
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-1618869553831458384	2027-01-04 17:43:13.852294+00	{531}
+1053199905542401502	2027-01-04 17:47:45.006329+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -173,8 +173,8 @@ paused	168:00:00
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-04 15:13:13.803122+00	2027-01-04 15:12:57.030177+00	1043:1043:
-501	500	2027-01-04 17:13:13.815162+00	2027-01-04 15:12:57.030177+00	1047:1047:
+499	1	2027-01-04 15:17:44.951825+00	2027-01-04 15:17:28.573897+00	1042:1042:
+501	500	2027-01-04 17:17:44.970418+00	2027-01-04 15:17:28.573897+00	1046:1046:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -196,12 +196,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-04 17:43:13.830088+00	expire	{503}
+2027-01-04 17:47:44.984079+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-1107	546	2027-01-04 17:13:14.048248+00	1	{546}
-1107	547	2027-01-04 17:13:14.04912+00	1	{547}
+1108	546	2027-01-04 17:17:45.138934+00	1	{546}
+1108	547	2027-01-04 17:17:45.139854+00	1	{547}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -210,16 +210,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 542	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-539	532	f	f	f	f	539	\N	2027-01-06 17:13:13.932173+00	48:00:00	verdict	{538}
-541	533	f	f	f	f	541	\N	2027-01-06 17:13:13.932173+00	48:00:00	verdict	{540}
-544	534	f	f	f	f	544	\N	2027-01-06 17:13:13.932173+00	48:00:00	verdict	{543}
+539	532	f	f	f	f	539	\N	2027-01-06 17:17:45.097951+00	48:00:00	verdict	{538}
+541	533	f	f	f	f	541	\N	2027-01-06 17:17:45.097951+00	48:00:00	verdict	{540}
+544	534	f	f	f	f	544	\N	2027-01-06 17:17:45.097951+00	48:00:00	verdict	{543}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
-1	0	2027-01-04 17:13:43.876291+00	2027-01-04 17:13:43.871236+00	00:00:30	f	main	recorder
-2	0	2027-01-04 17:13:43.876291+00	2027-01-04 17:13:43.871236+00	00:00:30	f	paused	recorder
-3	0	2027-01-04 17:13:43.876291+00	2027-01-04 17:13:43.871236+00	00:00:30	f	\N	recorder
-4	0	2027-01-04 17:13:43.876291+00	2027-01-04 17:13:43.871236+00	00:00:30	f	\N	recorder
+1	0	2027-01-04 17:18:15.046056+00	2027-01-04 17:18:15.024174+00	00:00:30	f	main	recorder
+2	0	2027-01-04 17:18:15.046056+00	2027-01-04 17:18:15.024174+00	00:00:30	f	paused	recorder
+3	0	2027-01-04 17:18:15.046056+00	2027-01-04 17:18:15.024174+00	00:00:30	f	\N	recorder
+4	0	2027-01-04 17:18:15.046056+00	2027-01-04 17:18:15.024174+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;
@@ -234,6 +234,6 @@ COPY cb_workflows (id, cancelled, queue, state, ended_at, has_failed_job, verdic
 SELECT setval('cb_ids', 547);
 SELECT setval('cb_job_errors_id_seq', 2);
 SELECT setval('cb_key_hints_id_seq', 5);
-SELECT setval('cb_news_id_seq', 3);
+SELECT setval('cb_news_id_seq', 4);
 SELECT setval('cb_open_part_number', 1);
 SELECT setval('cb_workers_id_seq', 4);

@@ -1,4 +1,4 @@
--- Taken at 2027-01-04T17:13:06.578050Z
+-- Taken at 2027-01-04T17:17:37.475221Z
 TRUNCATE cb_blocks;
 COPY cb_blocks (last_position, prefixes) FROM stdin;
 501	{-1160821584682683530,7314109386096724274,7511639572359545307}
@@ -10,8 +10,8 @@ COPY cb_cancel_requests (job_id) FROM stdin;
 TRUNCATE cb_cursors;
 COPY cb_cursors (name, "position", patterns, holder, failures, error) FROM stdin;
 reader	500	\N	\N	0	\N
-trigger	501	{task.#}	539	0	\N
 consumer	501	{note.#}	540	0	\N
+trigger	501	{task.#}	539	0	\N
 \.
 TRUNCATE cb_intact;
 COPY cb_intact (intact) FROM stdin;
@@ -19,30 +19,25 @@ t
 \.
 TRUNCATE cb_job_errors;
 COPY cb_job_errors (job_id, id, failed_at, attempt, error) FROM stdin;
-528	1	2027-01-04 17:13:06.453682+00	1	java.lang.IllegalStateException: é🐦\t\\"
-529	2	2027-01-04 17:13:06.460251+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
+528	1	2027-01-04 17:17:37.409102+00	1	java.lang.IllegalStateException: é🐦\t\\"
+529	2	2027-01-04 17:17:37.417868+00	1	dev.catbird.error.PermanentFailureException: é🐦\t\\"
 \.
 TRUNCATE cb_job_results;
 COPY cb_job_results (id, message_id, due_at, ended_at, priority, attempts, state, grouped, queue, type, token, "position", workflow_id, place, key, output, packed, due_ats) FROM stdin;
-505	505	2027-01-04 17:13:06.334683+00	2027-01-04 17:13:06.334997+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-504	504	2027-01-04 17:13:06.333877+00	2027-01-04 17:13:06.351977+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
-506	506	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-507	507	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-510	510	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-512	512	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-513	513	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-514	514	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
-515	515	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.42882+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	\N	\N
--509	508	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.431593+00	0	1	COMPLETED	f	main	work	3158672986933769945	\N	\N	\N	\N	\N	{508,509,511}	{"2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00"}
--517	516	2027-01-04 17:13:06.338331+00	2027-01-04 17:13:06.431593+00	0	1	COMPLETED	f	main	work	6116588719806354106	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.338331+00","2027-01-04 17:13:06.339681+00"}
-532	532	2027-01-04 17:13:06.371446+00	2027-01-04 17:13:06.437155+00	0	1	COMPLETED	t	main	work	5653519101520221059	\N	532	\N	\N	\N	\N	\N
-533	533	2027-01-04 17:13:06.372016+00	2027-01-04 17:13:06.437155+00	0	1	COMPLETED	t	main	work	5653519101520221059	\N	533	\N	\N	\N	\N	\N
-534	534	2027-01-04 17:13:06.372328+00	2027-01-04 17:13:06.437155+00	0	1	COMPLETED	t	main	work	5653519101520221059	\N	534	\N	\N	\N	\N	\N
-541	501	2027-01-04 17:13:06.411919+00	2027-01-04 17:13:06.437155+00	0	1	COMPLETED	f	main	work	5653519101520221059	501	\N	\N	\N	\N	\N	\N
-529	529	2027-01-04 17:13:06.352651+00	2027-01-04 17:13:06.458356+00	0	1	FAILED	f	main	work	5653519101520221059	\N	\N	\N	ok	\N	\N	\N
-542	542	2027-01-04 17:13:06.441296+00	2027-01-04 17:13:06.46099+00	0	1	COMPLETED	t	main	work	1551048200573658597	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-544	544	2027-01-04 17:13:06.441296+00	2027-01-04 17:13:06.46099+00	0	1	COMPLETED	t	main	work	1551048200573658597	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
-547	547	2027-01-04 17:13:06.441296+00	2027-01-04 17:13:06.46099+00	0	1	COMPLETED	t	main	work	1551048200573658597	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+505	505	2027-01-04 17:17:37.268829+00	2027-01-04 17:17:37.269276+00	0	0	CANCELLED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+504	504	2027-01-04 17:17:37.267733+00	2027-01-04 17:17:37.29319+00	0	0	EXPIRED	f	paused	held	\N	\N	\N	\N	\N	\N	\N	\N
+-513	512	2027-01-04 17:17:37.273567+00	2027-01-04 17:17:37.370617+00	0	1	COMPLETED	f	main	work	8281253928313602069	\N	\N	\N	\N	\N	{512,513,514,515}	{"2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00"}
+-507	506	2027-01-04 17:17:37.273567+00	2027-01-04 17:17:37.370617+00	0	1	COMPLETED	f	main	work	8281253928313602069	\N	\N	\N	\N	\N	{506,508,509,510,511}	{"2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00"}
+-517	516	2027-01-04 17:17:37.273567+00	2027-01-04 17:17:37.38224+00	0	1	COMPLETED	f	main	work	3245118633594676931	\N	\N	\N	\N	\N	{516,517,518,519,520,521,522,523,524,525,526}	{"2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.273567+00","2027-01-04 17:17:37.274699+00"}
+507	507	2027-01-04 17:17:37.273567+00	2027-01-04 17:17:37.38224+00	0	1	COMPLETED	f	main	work	8281253928313602069	\N	\N	\N	\N	\N	\N	\N
+532	532	2027-01-04 17:17:37.313002+00	2027-01-04 17:17:37.384339+00	0	1	COMPLETED	t	main	work	3301469709444397272	\N	532	\N	\N	\N	\N	\N
+533	533	2027-01-04 17:17:37.313727+00	2027-01-04 17:17:37.384339+00	0	1	COMPLETED	t	main	work	3301469709444397272	\N	533	\N	\N	\N	\N	\N
+534	534	2027-01-04 17:17:37.3141+00	2027-01-04 17:17:37.384339+00	0	1	COMPLETED	t	main	work	3301469709444397272	\N	534	\N	\N	\N	\N	\N
+541	501	2027-01-04 17:17:37.365461+00	2027-01-04 17:17:37.384339+00	0	1	COMPLETED	f	main	work	3301469709444397272	501	\N	\N	\N	\N	\N	\N
+529	529	2027-01-04 17:17:37.295021+00	2027-01-04 17:17:37.415535+00	0	1	FAILED	f	main	work	3301469709444397272	\N	\N	\N	ok	\N	\N	\N
+542	542	2027-01-04 17:17:37.390189+00	2027-01-04 17:17:37.419219+00	0	1	COMPLETED	t	main	work	890928356857883079	\N	532	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+544	544	2027-01-04 17:17:37.390189+00	2027-01-04 17:17:37.419219+00	0	1	COMPLETED	t	main	work	890928356857883079	\N	533	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
+547	547	2027-01-04 17:17:37.390189+00	2027-01-04 17:17:37.419219+00	0	1	COMPLETED	t	main	work	890928356857883079	\N	534	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""	\N	\N
 \.
 TRUNCATE cb_job_types;
 COPY cb_job_types (name, queue, signal, signal_timeout, time_to_live) FROM stdin;
@@ -53,19 +48,19 @@ work	main	\N	\N	\N
 \.
 TRUNCATE cb_jobs;
 COPY cb_jobs (id, message_id, due_at, priority, payload_size, attempts, lost_claims, may_have_run, blocked, waits, parked, queue, type, owner, token, "position", workflow_id, expires_at, place, key) FROM stdin;
-503	503	2027-01-04 17:13:06.331501+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:43:06.331501+00	\N	\N
-527	527	2027-01-04 18:13:06.341061+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-530	530	2027-01-04 17:13:06.344136+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
-531	531	2027-01-04 17:13:06.34475+00	0	55	0	0	f	f	f	f	main	pulled	0	6466128880896647643	\N	\N	\N	\N	\N
-502	502	2027-01-04 17:13:06.403932+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
-528	528	2027-01-04 18:13:06.450934+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
-535	535	2027-01-04 17:13:06.372593+00	0	54	0	0	f	f	f	f	main	work	537	5653519101520221059	\N	\N	\N	\N	\N
-536	536	2027-01-04 17:13:06.372782+00	0	54	0	0	f	f	f	f	main	work	537	5653519101520221059	\N	\N	\N	\N	\N
-543	543	2027-01-04 17:13:06.441296+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
-545	545	2027-01-04 17:13:06.441296+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
-546	546	2027-01-04 17:13:06.441296+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
-548	548	2027-01-04 17:13:06.441296+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
-549	549	2027-01-04 17:13:06.56935+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
+503	503	2027-01-04 17:17:37.266603+00	0	56	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	2027-01-04 17:47:37.266603+00	\N	\N
+527	527	2027-01-04 18:17:37.277011+00	0	58	0	0	f	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+530	530	2027-01-04 17:17:37.283244+00	0	70	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	ok
+531	531	2027-01-04 17:17:37.284092+00	0	55	0	0	f	f	f	f	main	pulled	0	1260427020389108309	\N	\N	\N	\N	\N
+502	502	2027-01-04 17:17:37.348627+00	5	52	0	0	f	f	f	f	paused	held	\N	\N	\N	\N	\N	\N	uheldonly
+528	528	2027-01-04 18:17:37.406233+00	0	58	1	0	t	f	f	f	main	work	\N	\N	\N	\N	\N	\N	\N
+535	535	2027-01-04 17:17:37.314404+00	0	54	0	0	f	f	f	f	main	work	537	3301469709444397272	\N	\N	\N	\N	\N
+536	536	2027-01-04 17:17:37.314653+00	0	54	0	0	f	f	f	f	main	work	537	3301469709444397272	\N	\N	\N	\N	\N
+543	543	2027-01-04 17:17:37.390189+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	532	\N	\N	\N
+545	545	2027-01-04 17:17:37.390189+00	0	68	0	0	f	t	t	f	main	review	\N	\N	\N	533	\N	\N	\N
+546	546	2027-01-04 17:17:37.390189+00	0	61	0	0	f	t	t	f	main	work	\N	\N	\N	\N	\N	\N	\N
+548	548	2027-01-04 17:17:37.390189+00	0	70	0	0	f	t	t	f	main	review	\N	\N	\N	534	\N	\N	\N
+549	549	2027-01-04 17:17:37.46487+00	0	72	0	0	f	t	f	f	main	work	\N	\N	\N	\N	\N	\N	cc
 \.
 TRUNCATE cb_key_hints;
 COPY cb_key_hints (id, size, queue, keys) FROM stdin;
@@ -87,53 +82,53 @@ COPY cb_message_uses (message_id, job_id) FROM stdin;
 \.
 TRUNCATE cb_messages;
 COPY cb_messages (id, created_at, size, topic, key, retries, headers, payload) FROM stdin;
-500	2027-01-04 17:13:06.30562+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
-501	2027-01-04 17:13:06.307704+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
-502	2027-01-04 17:13:06.324532+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
-503	2027-01-04 17:13:06.331501+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
-504	2027-01-04 17:13:06.333877+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
-505	2027-01-04 17:13:06.334683+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
-506	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-507	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-508	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-509	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-510	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-511	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-512	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-513	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-514	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-515	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-516	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-517	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-518	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-519	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-520	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-521	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-522	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-523	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-524	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-525	2027-01-04 17:13:06.338331+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
-526	2027-01-04 17:13:06.339681+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
-527	2027-01-04 17:13:06.341061+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
-528	2027-01-04 17:13:06.342623+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
-529	2027-01-04 17:13:06.343596+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
-530	2027-01-04 17:13:06.344136+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
-531	2027-01-04 17:13:06.34475+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
-532	2027-01-04 17:13:06.371446+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
-533	2027-01-04 17:13:06.372016+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
-534	2027-01-04 17:13:06.372328+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
-535	2027-01-04 17:13:06.372593+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
-536	2027-01-04 17:13:06.372782+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
-542	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-543	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
-544	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-545	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
-546	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
-547	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
-548	2027-01-04 17:13:06.441296+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
-549	2027-01-04 17:13:06.56935+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
-550	2027-01-04 17:13:06.575231+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
-551	2027-01-04 17:13:06.577013+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
+500	2027-01-04 17:17:37.243448+00	50	note.first	é🐦\t\\"	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	"é\\uD83D\\uDC26\\t\\\\\\""
+501	2027-01-04 17:17:37.245636+00	60	task.first	\N	\N	\N	{"name":"triggered","stored":"COMPLETED","ends":"COMPLETED"}
+502	2027-01-04 17:17:37.263141+00	\N	\N	\N	\N	\N	{"name":"ready","stored":"READY","ends":"COMPLETED"}
+503	2027-01-04 17:17:37.266603+00	\N	\N	\N	\N	\N	{"name":"will expire","stored":"READY","ends":"EXPIRED"}
+504	2027-01-04 17:17:37.267733+00	\N	\N	\N	\N	\N	{"name":"expired","stored":"EXPIRED","ends":"EXPIRED"}
+505	2027-01-04 17:17:37.268829+00	\N	\N	\N	\N	\N	{"name":"cancelled","stored":"CANCELLED","ends":"CANCELLED"}
+506	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+507	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+508	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+509	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+510	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+511	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+512	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+513	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+514	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+515	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+516	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+517	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+518	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+519	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+520	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+521	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+522	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+523	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+524	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+525	2027-01-04 17:17:37.273567+00	\N	\N	\N	\N	\N	{"name":"plain","stored":"COMPLETED","ends":"COMPLETED"}
+526	2027-01-04 17:17:37.274699+00	\N	\N	\N	\N	{"h":"é\\uD83D\\uDC26\\t\\\\\\""}	{"name":"é\\uD83D\\uDC26\\t\\\\\\"","stored":"COMPLETED","ends":"COMPLETED"}
+527	2027-01-04 17:17:37.277011+00	\N	\N	\N	\N	\N	{"name":"delayed","stored":"SCHEDULED","ends":"COMPLETED"}
+528	2027-01-04 17:17:37.27774+00	\N	\N	\N	{3,NULL,NULL}	\N	{"name":"retries","stored":"SCHEDULED","ends":"COMPLETED"}
+529	2027-01-04 17:17:37.280156+00	\N	\N	\N	\N	\N	{"name":"fails","stored":"FAILED","ends":"COMPLETED"}
+530	2027-01-04 17:17:37.283244+00	\N	\N	\N	\N	\N	{"name":"behind the failed one","stored":"WAITING","ends":"COMPLETED"}
+531	2027-01-04 17:17:37.284092+00	\N	\N	\N	\N	\N	{"name":"pulled","stored":"RUNNING","ends":"COMPLETED"}
+532	2027-01-04 17:17:37.313002+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"COMPLETED","ends":"COMPLETED"}
+533	2027-01-04 17:17:37.313727+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"COMPLETED","ends":"COMPLETED"}
+534	2027-01-04 17:17:37.3141+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"COMPLETED","ends":"COMPLETED"}
+535	2027-01-04 17:17:37.314404+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"CANCELLED"}
+536	2027-01-04 17:17:37.314653+00	\N	\N	\N	\N	\N	{"name":"hangs","stored":"RUNNING","ends":"COMPLETED"}
+542	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+543	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"parent of signalled","stored":"WAITING","ends":"COMPLETED"}
+544	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+545	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"parent of cancelled","stored":"WAITING","ends":"CANCELLED"}
+546	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"compensation","stored":"WAITING","ends":"COMPLETED"}
+547	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"dependency","stored":"COMPLETED","ends":"COMPLETED"}
+548	2027-01-04 17:17:37.390189+00	\N	\N	\N	\N	\N	{"name":"parent of unsignalled","stored":"WAITING","ends":"COMPLETED"}
+549	2027-01-04 17:17:37.46487+00	\N	\N	\N	\N	\N	{"name":"has yet to pass its key","stored":"WAITING","ends":"COMPLETED"}
+550	2027-01-04 17:17:37.472468+00	22	note.unpositioned	\N	\N	\N	"é\\uD83D\\uDC26\\t\\\\\\""
+551	2027-01-04 17:17:37.474352+00	62	task.unpositioned	\N	\N	\N	{"name":"triggered later","stored":"READY","ends":"COMPLETED"}
 \.
 TRUNCATE cb_news;
 COPY cb_news (id, size, workflows, jobs) FROM stdin;
@@ -148,12 +143,12 @@ COPY cb_positions (prefix, last_position, span, entries) FROM stdin;
 \.
 TRUNCATE cb_progress;
 COPY cb_progress (job_id, fraction, note) FROM stdin;
-535	0.5	é🐦\t\\"
 536	0.5	é🐦\t\\"
+535	0.5	é🐦\t\\"
 \.
 TRUNCATE cb_pulls;
 COPY cb_pulls (token, expires_at, jobs) FROM stdin;
-6466128880896647643	2027-01-04 17:43:06.357448+00	{531}
+1260427020389108309	2027-01-04 17:47:37.300019+00	{531}
 \.
 TRUNCATE cb_queue_usage;
 COPY cb_queue_usage (name, jobs, times, counts) FROM stdin;
@@ -167,8 +162,8 @@ main	f	{NULL,NULL,NULL,NULL}	\N
 \.
 TRUNCATE cb_runs;
 COPY cb_runs (last_position, first_position, newest, server_start, seen) FROM stdin;
-499	1	2027-01-04 15:13:06.290685+00	2027-01-04 15:12:57.030177+00	904:904:
-501	500	2027-01-04 17:13:06.307704+00	2027-01-04 15:12:57.030177+00	908:908:
+499	1	2027-01-04 15:17:37.227108+00	2027-01-04 15:17:28.573897+00	907:907:
+501	500	2027-01-04 17:17:37.245636+00	2027-01-04 15:17:28.573897+00	911:911:
 \.
 TRUNCATE cb_schedules;
 COPY cb_schedules (name, next_at, paused, declared, last_job, cron, zone, every, missed, overlap, job, headers, payload) FROM stdin;
@@ -181,8 +176,8 @@ COPY cb_signals (workflow_id, name, payload) FROM stdin;
 \.
 TRUNCATE cb_steps;
 COPY cb_steps (job_id, name, result) FROM stdin;
-535	first	"é\\uD83D\\uDC26\\t\\\\\\""
 536	first	"é\\uD83D\\uDC26\\t\\\\\\""
+535	first	"é\\uD83D\\uDC26\\t\\\\\\""
 \.
 TRUNCATE cb_stream;
 COPY cb_stream (id, pruned_through) FROM stdin;
@@ -190,12 +185,12 @@ t	499
 \.
 TRUNCATE cb_timers;
 COPY cb_timers (due_at, action, jobs) FROM stdin;
-2027-01-04 17:43:06.331501+00	expire	{503}
+2027-01-04 17:47:37.266603+00	expire	{503}
 \.
 TRUNCATE cb_unpositioned;
 COPY cb_unpositioned (xid, first_id, since, size, ids) FROM stdin;
-967	550	2027-01-04 17:13:06.575231+00	1	{550}
-967	551	2027-01-04 17:13:06.577013+00	1	{551}
+970	550	2027-01-04 17:17:37.472468+00	1	{550}
+970	551	2027-01-04 17:17:37.474352+00	1	{551}
 \.
 TRUNCATE cb_version;
 COPY cb_version (version) FROM stdin;
@@ -204,16 +199,16 @@ COPY cb_version (version) FROM stdin;
 TRUNCATE cb_waits;
 COPY cb_waits (job_id, workflow_id, any_outcome, compensation, satisfied, timed_out, watching, ended_by, deadline, signal_timeout, signal, dependencies) FROM stdin;
 546	533	t	t	f	f	\N	\N	\N	\N	\N	{}
-543	532	f	f	f	f	543	\N	2027-01-06 17:13:06.466334+00	48:00:00	verdict	{542}
-545	533	f	f	f	f	545	\N	2027-01-06 17:13:06.466334+00	48:00:00	verdict	{544}
-548	534	f	f	f	f	548	\N	2027-01-06 17:13:06.466334+00	48:00:00	verdict	{547}
+543	532	f	f	f	f	543	\N	2027-01-06 17:17:37.427168+00	48:00:00	verdict	{542}
+545	533	f	f	f	f	545	\N	2027-01-06 17:17:37.427168+00	48:00:00	verdict	{544}
+548	534	f	f	f	f	548	\N	2027-01-06 17:17:37.427168+00	48:00:00	verdict	{547}
 \.
 TRUNCATE cb_workers;
 COPY cb_workers (id, epoch, expires_at, latest_expiry, claim_duration, lapsed, queue, process) FROM stdin;
-537	0	2027-01-04 17:13:36.406876+00	2027-01-04 17:13:36.385243+00	00:00:30	f	main	recorder
-538	0	2027-01-04 17:13:36.406876+00	2027-01-04 17:13:36.385243+00	00:00:30	f	paused	recorder
-539	0	2027-01-04 17:13:36.406876+00	2027-01-04 17:13:36.385243+00	00:00:30	f	\N	recorder
-540	0	2027-01-04 17:13:36.406876+00	2027-01-04 17:13:36.385243+00	00:00:30	f	\N	recorder
+537	0	2027-01-04 17:18:07.340675+00	2027-01-04 17:18:07.329081+00	00:00:30	f	main	recorder
+538	0	2027-01-04 17:18:07.340675+00	2027-01-04 17:18:07.329081+00	00:00:30	f	paused	recorder
+539	0	2027-01-04 17:18:07.340675+00	2027-01-04 17:18:07.329081+00	00:00:30	f	\N	recorder
+540	0	2027-01-04 17:18:07.340675+00	2027-01-04 17:18:07.329081+00	00:00:30	f	\N	recorder
 \.
 TRUNCATE cb_workflow_cancels;
 COPY cb_workflow_cancels (workflow_id) FROM stdin;

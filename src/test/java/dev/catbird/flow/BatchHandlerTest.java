@@ -7,6 +7,7 @@ import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.catbird.error.PermanentFailureException;
+import dev.catbird.job.Job;
 import dev.catbird.job.JobType;
 import dev.catbird.job.Output;
 import dev.catbird.support.Wait;
@@ -81,18 +82,30 @@ class BatchHandlerTest extends FlowFixture {
   }
 
   @Test
-  void cancellingOneJobDuringItsStepFailsNoOther() {
+  void cancellingOneJobDuringItsStepFailsNoOtherAndStoresNoStep() {
     List<Long> ids = enqueue(2, i -> TEXT.job("x"));
     db.start(
         process()
             .handleBatch(
                 TEXT.withMaxAttempts(1),
                 jobs -> {
-                  catbird().cancelJob(ids.get(0));
-                  jobs.get(0).step("wait", () -> Wait.until(jobs.get(0)::isCancelled));
+                  Job<String> first = jobs.get(0);
+                  first.step(
+                      "gives up",
+                      () -> {
+                        record(first);
+                        if (jobs.size() == 2) {
+                          catbird().cancelJob(first.id());
+                          Wait.until(first::isCancelled);
+                        }
+                      });
                 }));
     awaitEnd(ids.get(0), CANCELLED);
     awaitEnd(ids.get(1), COMPLETED);
+
+    catbird().retryJob(ids.get(0));
+    awaitEnd(ids.get(0), COMPLETED);
+    assertThat(ran).hasSize(2);
   }
 
   @Test

@@ -53,6 +53,18 @@ class ClockSetBackTest extends FlowFixture {
   }
 
   @Test
+  void aJobThatWasPulledAtTheLaterTimeIsCounted() {
+    enqueue(TEXT.job("before"));
+    assertThat(catbird().pull(TEXT).claim(1, ofHours(1))).hasSize(1);
+    db.advanceClock(ofHours(-5));
+
+    catbird().setLimits(QUEUE, Limits.none().withGlobalConcurrency(1));
+    enqueue(TEXT.job("after"));
+
+    assertThat(catbird().pull(TEXT).claim(1, ofHours(1))).isEmpty();
+  }
+
+  @Test
   void aJobThatWasClaimedAtTheLaterTimeIsFreed() {
     long id = enqueue(BRIEF.job("before"));
     loseProcess(

@@ -42,14 +42,18 @@ public final class LostClaims {
         AND owner = ? AND ? IN (0, token)""";
 
   // A locked job is being completed in a transaction that is still open, and waits for its end.
+  // Parking commits with the release, or a claim in between would pass the limit per key.
   private static final String RELEASE =
       """
-      UPDATE cb_jobs
-      SET owner = NULL, token = NULL, lost_claims = lost_claims + ?, may_have_run = may_have_run OR ?
-      WHERE id = ANY (ARRAY(
-        SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND owner = ? AND ? IN (0, token)
-        FOR UPDATE SKIP LOCKED))
-      RETURNING queue, priority, cb_micros(due_at)""";
+      WITH freed AS (
+        UPDATE cb_jobs
+        SET owner = NULL, token = NULL, lost_claims = lost_claims + ?, may_have_run = may_have_run OR ?
+        WHERE id = ANY (ARRAY(
+          SELECT id FROM cb_jobs WHERE id = ANY (?::bigint[]) AND owner = ? AND ? IN (0, token)
+          FOR UPDATE SKIP LOCKED))
+        RETURNING id, queue, priority, due_at)
+      SELECT queue, priority, cb_micros(due_at), (SELECT cb_park_jobs(array_agg(id)) FROM freed)
+      FROM freed""";
 
   private static final String REMOVE = "DELETE FROM cb_workers WHERE id = ?";
 
@@ -119,7 +123,6 @@ public final class LostClaims {
             Columns.longs(found),
             worker,
             token);
-    Keys.park(session, found);
     return new Freed(hints, sealed && hints.size() == found.size());
   }
 }

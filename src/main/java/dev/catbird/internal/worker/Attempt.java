@@ -113,8 +113,9 @@ public final class Attempt<T> extends JobView<T> implements Completable {
 
   @Override
   boolean storeStep(String name, byte[] result) {
-    // A step that returned after an interrupt may have left its work half done.
-    return !interrupted && isUnended() && super.storeStep(name, result);
+    // A step that returned after a stop may have left its work half done. Without an interrupt the
+    // call has other jobs, which an exception would fail.
+    return isRunning() ? super.storeStep(name, result) : !interrupted && isUnended();
   }
 
   void requireRunning() {

@@ -307,7 +307,7 @@ abstract class JobView<T> implements Job<T> {
     return read(session -> JobInputs.step(session, id(), name));
   }
 
-  /** Says whether the claim still held. */
+  /** Says whether the handler may go on. */
   boolean storeStep(String name, byte[] result) {
     return read(session -> JobInputs.storeStep(session, claim, name, result));
   }

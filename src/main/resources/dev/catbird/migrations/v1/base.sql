@@ -63,12 +63,6 @@ CREATE TABLE cb_workers (
 CREATE FUNCTION cb_now() RETURNS timestamptz LANGUAGE sql STABLE
 AS $fn$ SELECT statement_timestamp() $fn$;
 
--- No job that a worker holds is due later than this, even if the clock has been set back.
-CREATE FUNCTION cb_latest_claim() RETURNS timestamptz LANGUAGE plpgsql STABLE AS $fn$
-BEGIN
-  RETURN (SELECT greatest(cb_now(), max(expires_at), max(latest_expiry)) FROM cb_workers WHERE id > 0);
-END $fn$;
-
 -- Times and durations cross the wire as microseconds, which no session setting reinterprets.
 CREATE FUNCTION cb_interval(micros bigint) RETURNS interval LANGUAGE sql IMMUTABLE
 AS $fn$ SELECT micros * interval '1 microsecond' $fn$;

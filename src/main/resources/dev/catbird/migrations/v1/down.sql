@@ -32,13 +32,14 @@ DROP FUNCTION cb_open_keys, cb_park_jobs, cb_free_keys, cb_hint_keys;
 DROP TABLE cb_key_holds, cb_key_hints, cb_queue_usage, cb_queues;
 
 DROP FUNCTION cb_complete_job, cb_pack_jobs, cb_unpack, cb_result, cb_may_pack, cb_members;
-DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_take_unique_keys, cb_wake;
+DROP FUNCTION cb_cancel_job, cb_retry_jobs, cb_end_jobs, cb_add_jobs, cb_take_unique_keys, cb_wake,
+    cb_latest_claim;
 DROP TABLE cb_pulls, cb_timers, cb_progress;
 DROP TABLE cb_cancel_requests, cb_job_types, cb_job_errors, cb_job_results, cb_jobs;
 DROP TYPE cb_final_state;
 
 DROP FUNCTION cb_next_ids, cb_keys_lock, cb_take_keys, cb_notify, cb_channel, cb_micros, cb_time,
-    cb_interval, cb_latest_claim, cb_now;
+    cb_interval, cb_now;
 DROP TABLE cb_workers, cb_keys, cb_messages, cb_version;
 DROP FUNCTION cb_next_id, cb_storage;
 DROP FUNCTION IF EXISTS cb_open_part;

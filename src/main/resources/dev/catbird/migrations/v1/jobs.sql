@@ -98,6 +98,14 @@ CREATE INDEX ON cb_pulls (expires_at);
 CREATE INDEX ON cb_pulls (token);
 ALTER TABLE cb_pulls ALTER jobs SET STORAGE EXTERNAL;
 
+-- No claimed job is due later than this, even if the clock has been set back.
+CREATE FUNCTION cb_latest_claim() RETURNS timestamptz LANGUAGE plpgsql STABLE AS $fn$
+BEGIN
+  RETURN (SELECT greatest(cb_now(), max(expires_at), max(latest_expiry),
+                          (SELECT max(expires_at) FROM cb_pulls))
+          FROM cb_workers WHERE id > 0);
+END $fn$;
+
 -- A running job's row is left alone, so the wish to cancel it stands here until its claim ends.
 -- Not unique, so that no request waits for another's transaction.
 CREATE TABLE cb_cancel_requests (job_id bigint NOT NULL);
