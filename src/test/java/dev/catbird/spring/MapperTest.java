@@ -7,13 +7,19 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.catbird.Catbird;
 import dev.catbird.codec.Json;
 import dev.catbird.codec.JsonCodec;
 import dev.catbird.error.CodecException;
 import dev.catbird.stream.Message;
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,6 +29,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** Payloads go through the application's own mapper. */
 class MapperTest extends SpringFixture {
   record Order(int itemCount, Json extra) {}
+
+  record Booking(ZonedDateTime from, OffsetDateTime until, Map<String, Object> terms) {}
 
   private static final Order ORDER = new Order(0, Json.of("{\"a\":[1.10]}"));
 
@@ -59,6 +67,25 @@ class MapperTest extends SpringFixture {
             });
   }
 
+  @ParameterizedTest(name = "Jackson {0}")
+  @ValueSource(ints = {2, 3})
+  void timesKeepTheirZonesAndDecimalsTheirDigits(int version) {
+    Booking booking =
+        new Booking(
+            ZonedDateTime.parse("2030-01-01T00:30+01:00[Europe/Paris]"),
+            OffsetDateTime.parse("2030-01-01T00:30+05:45"),
+            Map.of("price", new BigDecimal("0.12345678901234567890")));
+    withMapper(version, JsonInclude.Include.ALWAYS)
+        .run(
+            context -> {
+              Catbird catbird = context.getBean(Catbird.class);
+              catbird.publish("booking", booking);
+
+              assertThat(catbird.readAfter(0, 1, "#").messages().get(0).payload(Booking.class))
+                  .isEqualTo(booking);
+            });
+  }
+
   @Test
   void codecBeanOrPropertyOverrulesTheMapper() {
     ApplicationContextRunner application = withMapper(3, JsonInclude.Include.ALWAYS);
@@ -89,6 +116,8 @@ class MapperTest extends SpringFixture {
               ObjectMapper.class,
               () ->
                   new ObjectMapper()
+                      .registerModule(new JavaTimeModule())
+                      .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
                       .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
                       .setDefaultPropertyInclusion(inclusion)
                       .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
