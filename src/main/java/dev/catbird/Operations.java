@@ -171,7 +171,7 @@ public class Operations {
 
   /**
    * Stores job types and their queues' limits, as a runtime does when it starts, so that SQL and
-   * {@link #jobType} know them.
+   * {@link #jobType} know them. A queue without limits leaves the stored ones as they are.
    */
   public void declare(JobType<?>... types) {
     jobs.declare(types);

@@ -56,7 +56,10 @@ public final class RuntimeBuilder {
     this.runtimes = runtimes;
   }
 
-  /** Replaces, in this runtime, the settings of the queue that has this one's name. */
+  /**
+   * Replaces, in this runtime, the settings of the queue that has this one's name. Job types keep
+   * the attempts, backoff, timeout and time to live that they were declared with.
+   */
   public RuntimeBuilder queue(Queue queue) {
     declarations.override(queue);
     return this;

@@ -58,7 +58,7 @@ sealed interface SourceConfig {
       outbox =
           keys.apply("poll_interval", outbox, (o, time) -> o.withPollInterval(time.duration()));
       outbox =
-          keys.apply("batch_size", outbox, (o, size) -> o.withBatchSize(size.number(1, 100_000)));
+          keys.apply("batch_size", outbox, (o, size) -> o.withBatchSize(size.number(1, 250_000)));
       Cdc cdc = Cdc.from(server.jdbcUrl());
       cdc = keys.apply("slot_name", cdc, (c, name) -> c.withSlot(name.text()));
       cdc = keys.apply("publication", cdc, (c, name) -> c.withPublication(name.text()));

@@ -33,7 +33,8 @@ public final class NewMessage {
   }
 
   /**
-   * A message whose payload is encoded when it is published.
+   * A message whose payload is encoded when it is published, by its own class. Wrap a collection of
+   * polymorphic values in a record, or their type ids are not written.
    *
    * @param topic up to 255 bytes of dot-separated segments, none empty, and none with white space,
    *     {@code *} or {@code #}

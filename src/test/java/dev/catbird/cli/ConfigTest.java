@@ -52,6 +52,14 @@ class ConfigTest {
   }
 
   @Test
+  void theDefaultBatchSizeCanBeWrittenOut() throws IOException {
+    String yaml =
+        Files.readString(QuickStart.FILE).replace("batch_size: 100", "batch_size: 250000");
+
+    assertThat(validate(yaml).ok()).contains("polling");
+  }
+
+  @Test
   void windowsFileMeansTheSame() throws IOException {
     String yaml = Files.readString(QuickStart.FILE);
 

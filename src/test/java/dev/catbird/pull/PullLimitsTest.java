@@ -84,6 +84,13 @@ class PullLimitsTest extends PullFixture {
   }
 
   @Test
+  void declaringATypeWhoseQueueHasNoLimitsTakesNoneAway() {
+    catbird().declare(LIMITED);
+    catbird().declare(TEXT);
+    assertThat(catbird().queueStatus(QUEUE).limits()).isEqualTo(LIMITED.queue().limits());
+  }
+
+  @Test
   void limitsHoldAgainWhenADroppedQueueIsUsedAgain() {
     catbird().declare(LIMITED);
     Puller<String> puller = catbird().pull(LIMITED);

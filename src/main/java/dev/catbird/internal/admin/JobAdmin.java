@@ -16,7 +16,6 @@ import dev.catbird.job.Job;
 import dev.catbird.job.JobContent;
 import dev.catbird.job.JobStatus;
 import dev.catbird.job.JobType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,8 +37,7 @@ public record JobAdmin(Installation installation, Sessions sessions) {
     for (JobType<?> type : Require.present("The list of job types", types)) {
       Require.present("A job type", type);
     }
-    Registry.declare(
-        sessions, Arrays.stream(types).map(JobType::queue).distinct().toList(), List.of(types));
+    Registry.declareTypes(sessions, List.of(types));
   }
 
   public void complete(Job<?> job) {

@@ -5,6 +5,7 @@ import dev.catbird.internal.store.QueueSettings;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.StoredType;
 import dev.catbird.job.JobType;
+import dev.catbird.job.Limits;
 import dev.catbird.job.Queue;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,21 @@ public final class Registry {
   private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
 
   private Registry() {}
+
+  /**
+   * For a caller that is no runtime. Its queue may be known only by name, or have limits that only
+   * runtimes are configured with, so one without limits takes none away.
+   */
+  public static void declareTypes(Sessions sessions, List<? extends JobType<?>> types) {
+    Map<String, QueueSettings.Row> known = sessions.run(QueueSettings::all);
+    List<Queue> queues =
+        types.stream()
+            .map(JobType::queue)
+            .distinct()
+            .filter(q -> !q.limits().equals(Limits.none()) || !known.containsKey(q.name()))
+            .toList();
+    declare(sessions, queues, types);
+  }
 
   public static void declare(
       Sessions sessions, List<Queue> queues, List<? extends JobType<?>> types) {

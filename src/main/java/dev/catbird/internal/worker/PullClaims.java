@@ -17,7 +17,6 @@ import dev.catbird.internal.store.Hint;
 import dev.catbird.internal.store.Keys;
 import dev.catbird.internal.store.LimitedClaims;
 import dev.catbird.internal.store.Place;
-import dev.catbird.internal.store.QueueSettings;
 import dev.catbird.internal.store.Session;
 import dev.catbird.internal.store.Sessions;
 import dev.catbird.internal.store.Survey;
@@ -135,13 +134,8 @@ final class PullClaims<T> {
     return sessions.run(session -> Survey.ofQueue(session, claimant.queue(), claimant.types()));
   }
 
-  /** A queue without limits may be known only by its name, and so takes none away. */
   private void declare() {
-    Database database = installation.database();
-    boolean bare =
-        type.queue().limits().equals(Limits.none())
-            && database.run(session -> QueueSettings.read(session, claimant.queue())).isPresent();
-    Registry.declare(database, bare ? List.of() : List.of(type.queue()), List.of(type));
+    Registry.declareTypes(installation.database(), List.of(type));
     state.declared();
   }
 
