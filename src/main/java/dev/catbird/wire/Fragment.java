@@ -5,9 +5,11 @@ import gg.jte.html.escape.Escape;
 import gg.jte.output.StringOutput;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The HTML that a handler writes. Text and attribute values are escaped; only {@link #raw} is not.
@@ -23,11 +25,27 @@ public final class Fragment {
           "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source",
           "track", "wbr");
 
-  private final StringOutput html = new StringOutput(256);
+  private final boolean delivered;
+  private final StringOutput content = new StringOutput(256);
+  // Apart, because htmx would swap them before the content, which may hold their targets.
+  private final StringOutput replacements = new StringOutput(256);
   private final Deque<String> open = new ArrayDeque<>();
+  private StringOutput html = content;
   private boolean inStartTag;
 
-  Fragment() {}
+  private Fragment(boolean delivered) {
+    this.delivered = delivered;
+  }
+
+  /** One that a page will swap in. */
+  static Fragment forDelivery() {
+    return new Fragment(true);
+  }
+
+  /** One that is shown as it was written. */
+  static Fragment forNewPage() {
+    return new Fragment(false);
+  }
 
   /**
    * Starts an element. One that has no content, such as {@code br}, needs no {@link #end}.
@@ -35,11 +53,19 @@ public final class Fragment {
    * @throws IllegalArgumentException for {@code script} and {@code style}, whose text is code
    */
   public Fragment element(String name) {
+    return start(name, false);
+  }
+
+  private Fragment start(String name, boolean replaces) {
     String lowerCase = checked("element", name);
     if (CODE_ELEMENTS.contains(lowerCase)) {
       throw isCode(name);
     }
-    raw("<" + name);
+    endStartTag();
+    if (replaces && delivered && open.isEmpty()) {
+      html = replacements;
+    }
+    html.writeContent("<" + name);
     inStartTag = true;
     if (!VOID_ELEMENTS.contains(lowerCase)) {
       open.push(name);
@@ -71,7 +97,7 @@ public final class Fragment {
 
   /** Starts an element that takes the place of the page's element with this id. */
   public Fragment replace(String element, String id) {
-    return element(element).attribute("id", id).attribute("hx-swap-oob", "true");
+    return start(element, true).attribute("id", id).attribute("hx-swap-oob", "true");
   }
 
   /** Writes a value's {@code toString()} as text. */
@@ -94,21 +120,34 @@ public final class Fragment {
     if (open.isEmpty()) {
       throw new IllegalStateException("There is no open element to end.");
     }
-    return raw("</" + open.pop() + ">");
+    endStartTag();
+    html.writeContent("</" + open.pop() + ">");
+    leaveEndedReplacement();
+    return this;
   }
 
-  String finish() {
+  /** The parts, in the order in which to swap them. */
+  List<String> finish() {
     endStartTag();
     while (!open.isEmpty()) {
       end();
     }
-    return html.toString();
+    return Stream.of(content.toString(), replacements.toString())
+        .filter(part -> !part.isEmpty())
+        .toList();
   }
 
   private void endStartTag() {
     if (inStartTag) {
       html.writeContent(">");
       inStartTag = false;
+      leaveEndedReplacement();
+    }
+  }
+
+  private void leaveEndedReplacement() {
+    if (html == replacements && open.isEmpty()) {
+      html = content;
     }
   }
 

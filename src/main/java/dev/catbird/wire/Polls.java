@@ -86,7 +86,9 @@ final class Polls {
 
   private Response answer(Request request, Page page) {
     Rendering rendering = renderer.render(page.messages(), () -> request);
-    String html = rendering.html();
+    // htmx by itself has no use for the markers, and would pile them up in the page.
+    String html =
+        request.header("HX-Request").isPresent() ? rendering.html() : rendering.markedHtml();
     Response response =
         (html.isEmpty() ? Response.empty(204) : Response.html(200, html))
             .withHeader("Wire-Position", Long.toString(page.position()));

@@ -47,10 +47,16 @@ public final class Renderer {
    */
   public String render(Request request, List<Message> messages) {
     Require.present("The request", request);
-    return render(Require.present("The list of messages", messages), () -> request).html();
+    Require.present("The list of messages", messages);
+    return render(messages, () -> request, Fragment::forNewPage).html();
   }
 
   Rendering render(List<Message> messages, Supplier<Request> request) {
+    return render(messages, request, Fragment::forDelivery);
+  }
+
+  private Rendering render(
+      List<Message> messages, Supplier<Request> request, Supplier<Fragment> fragments) {
     Map<Group, List<Message>> groups = new LinkedHashMap<>();
     for (Message message : messages) {
       List<String> topic = TopicPattern.split(message.topic());
@@ -66,7 +72,8 @@ public final class Renderer {
     }
     List<Rendering> parts = new ArrayList<>();
     groups.forEach(
-        (group, matched) -> parts.add(group.route().render(group.variables(), matched, request)));
+        (group, matched) ->
+            parts.add(group.route().render(group.variables(), matched, request, fragments)));
     return Rendering.join(parts);
   }
 

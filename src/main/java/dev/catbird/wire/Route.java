@@ -29,20 +29,23 @@ final class Route {
   }
 
   Rendering render(
-      Map<String, String> variables, List<Message> messages, Supplier<Request> request) {
+      Map<String, String> variables,
+      List<Message> messages,
+      Supplier<Request> request,
+      Supplier<Fragment> fragments) {
     try {
-      Fragment fragment = new Fragment();
+      Fragment fragment = fragments.get();
       handler.render(new Match(variables, messages, request), fragment);
       return new Rendering(fragment.finish(), false);
     } catch (Exception e) {
       if (messages.size() > 1) {
         return Rendering.join(
             messages.stream()
-                .map(message -> render(variables, List.of(message), request))
+                .map(message -> render(variables, List.of(message), request, fragments))
                 .toList());
       }
       log(messages.get(0), e);
-      return new Rendering("", true);
+      return new Rendering(List.of(), true);
     }
   }
 

@@ -53,9 +53,11 @@ final class SharedEvents {
               personal.set(true);
               return request;
             });
-    List<ServerSentEvent> rendered = toEvents(rendering, Long.toString(page.position()));
+    String html = rendering.markedHtml();
+    List<ServerSentEvent> rendered =
+        toEvents(html, rendering.skipped(), Long.toString(page.position()));
     if (!personal.get()) {
-      long size = rendering.html().length() + (long) BYTES_PER_MESSAGE * page.messages().size();
+      long size = html.length() + (long) BYTES_PER_MESSAGE * page.messages().size();
       if (bytes.addAndGet(size) > MAX_BYTES) {
         clear();
       }
@@ -65,11 +67,11 @@ final class SharedEvents {
   }
 
   /** The id comes last, so that a client that is cut off in between gets both again. */
-  private static List<ServerSentEvent> toEvents(Rendering rendering, String id) {
-    if (rendering.html().isEmpty()) {
-      return rendering.skipped() ? List.of(SKIPPED.withId(id)) : List.of();
+  private static List<ServerSentEvent> toEvents(String html, boolean skipped, String id) {
+    if (html.isEmpty()) {
+      return skipped ? List.of(SKIPPED.withId(id)) : List.of();
     }
-    ServerSentEvent html = ServerSentEvent.of(rendering.html()).withId(id);
-    return rendering.skipped() ? List.of(SKIPPED, html) : List.of(html);
+    ServerSentEvent event = ServerSentEvent.of(html).withId(id);
+    return skipped ? List.of(SKIPPED, event) : List.of(event);
   }
 }

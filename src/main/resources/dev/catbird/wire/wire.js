@@ -5,6 +5,8 @@
   const SELECTOR = "[data-wire-events], [data-wire-poll]";
   const REASONS = { 400: "position", 403: "token", 410: "position" };
   const SKIPPED = "wire:skipped";
+  const MARKER = "<!--wire-->";
+  const OUT_OF_BAND = "[hx-swap-oob], [data-hx-swap-oob]";
   const connections = new Map();
 
   class Connection {
@@ -70,9 +72,10 @@
         // The Back button restores a copy of the element, which must go on after what it shows.
         this.element.dataset[this.transport] = this.url;
       }
-      if (html) {
-        const swapStyle = this.element.dataset.wireSwap ?? "beforeend";
-        htmx.swap(this.element, html, { swapStyle, swapDelay: 0, settleDelay: 0 });
+      // One at a time: in a swap, htmx does what is out of band first, before its target may be there.
+      for (const part of html ? html.split(MARKER) : []) {
+        const swapStyle = isOnlyOutOfBand(part) ? "none" : (this.element.dataset.wireSwap ?? "beforeend");
+        htmx.swap(this.element, part, { swapStyle, swapDelay: 0, settleDelay: 0 });
       }
     }
 
@@ -101,6 +104,18 @@
     show(state) {
       this.element.dataset.wireState = state;
     }
+  }
+
+  // Such a part has nothing for the element, which a style like innerHTML would empty.
+  function isOnlyOutOfBand(html) {
+    const template = document.createElement("template");
+    template.innerHTML = html;
+    const { content } = template;
+    const outOfBand = [...content.children].filter(
+      (child) => child.matches(OUT_OF_BAND) || child.content?.querySelector?.(OUT_OF_BAND),
+    );
+    outOfBand.forEach((child) => child.remove());
+    return outOfBand.length > 0 && !content.firstElementChild && !content.textContent.trim();
   }
 
   function scan() {

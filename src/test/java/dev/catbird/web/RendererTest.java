@@ -33,7 +33,8 @@ class RendererTest extends WireFixture {
             .with(
                 "record.{kind}.{id}", (match, out) -> out.text(" " + match.variable("kind") + " "));
 
-    assertThat(rendered(renderer)).isEqualTo("2[2] work  person 1[1, 4]");
+    assertThat(rendered(renderer))
+        .isEqualTo("2[2]<!--wire--> work <!--wire--> person <!--wire-->1[1, 4]");
   }
 
   @Test
@@ -82,19 +83,29 @@ class RendererTest extends WireFixture {
     catbird().publish("note", new int[] {3});
     publish("note", 4, 4);
 
-    CompletableFuture<Request> request = new CompletableFuture<>();
-    Handler keep = seen -> Response.empty(request.complete(seen) ? 204 : 409);
-    Http.get(db.closeLater(WebServer.start(Kind.JDK, "", keep)).url("/"));
-
-    assertThat(PAYLOADS.render(request.get(), catbird().readAfter(0, 10).messages()))
-        .isEqualTo("1;2;4;");
+    assertThat(forNewPage(PAYLOADS)).isEqualTo("1;2;4;");
     assertThat(db.logs().warnings()).singleElement().asString().contains("position 3");
+  }
+
+  @Test
+  void aNewPageGetsReplacementsWhereTheyWereWritten() throws Exception {
+    catbird().publish("note", "");
+    Renderer renderer = Renderer.of("note", (match, out) -> out.replace("tr", "r").end().text("x"));
+
+    assertThat(forNewPage(renderer)).isEqualTo("<tr id=\"r\" hx-swap-oob=\"true\"></tr>x");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"a.{id}.{id}", "a.x{id}", "a.{}", "a.#.{id}", "a..b", ""})
   void aBadPatternIsRefused(String pattern) {
     assertThatIllegalArgumentException().isThrownBy(() -> Renderer.of(pattern, (match, out) -> {}));
+  }
+
+  private String forNewPage(Renderer renderer) throws Exception {
+    CompletableFuture<Request> request = new CompletableFuture<>();
+    Handler keep = seen -> Response.empty(request.complete(seen) ? 204 : 409);
+    Http.get(db.closeLater(WebServer.start(Kind.JDK, "", keep)).url("/"));
+    return renderer.render(request.get(), catbird().readAfter(0, 10).messages());
   }
 
   private String rendered(Renderer renderer) throws Exception {
