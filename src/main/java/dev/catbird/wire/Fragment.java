@@ -64,6 +64,8 @@ public final class Fragment {
     endStartTag();
     if (replaces && delivered && open.isEmpty()) {
       html = replacements;
+      // Parsed on its own: after an element that is no part of a table, a row's tags are ignored.
+      html.writeContent("<template>");
     }
     html.writeContent("<" + name);
     inStartTag = true;
@@ -147,6 +149,7 @@ public final class Fragment {
 
   private void leaveEndedReplacement() {
     if (html == replacements && open.isEmpty()) {
+      html.writeContent("</template>");
       html = content;
     }
   }

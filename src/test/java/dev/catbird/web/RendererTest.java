@@ -52,7 +52,7 @@ class RendererTest extends WireFixture {
 
     assertThat(rendered(renderer))
         .isEqualTo(
-            "<p id=\"&#34;>&lt;b>\" hx-swap-oob=\"true\">&lt;i&gt;&amp;\"'<br><em>&hellip;</em></p>");
+            "<template><p id=\"&#34;>&lt;b>\" hx-swap-oob=\"true\">&lt;i&gt;&amp;\"'<br><em>&hellip;</em></p></template>");
   }
 
   @Test

@@ -75,6 +75,23 @@ class SwapTest extends WireFixture {
     assertThat(browser.texts("li")).hasSize(2500).containsOnly("paid");
   }
 
+  @Test
+  void rowsSurviveOtherFragments() throws Exception {
+    open("<table><tbody data-wire-events='%s&after=0'></table>", "events", "total", "line", "row");
+
+    awaitTexts("#total, td", "2", "changed", "added");
+  }
+
+  @Test
+  void rowsSurviveReplacementsInAPlainPoll() throws Exception {
+    String table = "<table><tbody hx-get='%s&after=0' hx-trigger=load hx-swap=beforeend></table>";
+    open(table, "poll", "row", "line");
+
+    awaitTexts("#total, [title=set], td", "2", "", "changed", "added");
+    assertThat(browser.find("[hx-get]").getDomProperty("innerHTML"))
+        .doesNotContain("<!--", "template");
+  }
+
   /** Publishes first, so that the page finds the messages together. */
   private void open(String element, String endpoint, String... topics) throws Exception {
     catbird().publishAll(Stream.of(topics).map(topic -> NewMessage.of(topic, "")).toList());
