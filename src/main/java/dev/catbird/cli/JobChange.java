@@ -5,18 +5,25 @@ import dev.catbird.job.Jobs;
 
 /** What can be done to jobs in bulk, and to which. */
 enum JobChange {
-  RETRY("retry", "Retrying", "Retried"),
-  CANCEL("cancel", "Cancelling", "Cancelled"),
-  PURGE("permanently remove", "Purging", "Purged");
+  RETRY("retry", "Retrying", "Retried", ""),
+  CANCEL("cancel", "Cancelling", "Cancelled", ", along with dependent jobs"),
+  PURGE("permanently remove", "Purging", "Purged", ". " + JobChange.WHOLE_WORKFLOW);
+
+  static final String WHOLE_WORKFLOW =
+      "Purging a workflow's first job removes the whole workflow if it has ended, failed jobs included";
 
   final String verb;
   final String doing;
   final String done;
 
-  JobChange(String verb, String doing, String done) {
+  /** What else changes, as it goes on after the jobs that a question names. */
+  final String reach;
+
+  JobChange(String verb, String doing, String done, String reach) {
     this.verb = verb;
     this.doing = doing;
     this.done = done;
+    this.reach = reach;
   }
 
   boolean appliesTo(JobState state) {

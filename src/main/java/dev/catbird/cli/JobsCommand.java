@@ -62,7 +62,11 @@ final class JobsCommand extends OperatorCommand {
     change(JobChange.CANCEL, selection, confirmation);
   }
 
-  @Command(description = "Remove jobs for good, cancelling those that have not ended.")
+  @Command(
+      description = {
+        "Remove jobs for good, cancelling those that have not ended.",
+        JobChange.WHOLE_WORKFLOW + "."
+      })
   void purge(@Mixin JobSelection selection, @Mixin Confirmation confirmation) {
     change(JobChange.PURGE, selection, confirmation);
   }
@@ -96,7 +100,7 @@ final class JobsCommand extends OperatorCommand {
         states.size() == JobState.values().length
             ? "in any state"
             : Table.cell(states).toLowerCase(Locale.ROOT);
-    confirmation.require(host, "%s %s (%s) in %s".formatted(change.verb, total, which, place()));
+    confirm(confirmation, change, "%s (%s)".formatted(total, which));
     Supplier<String> progress =
         () -> "%s %s: %s left".formatted(change.doing, total, Table.cell(jobs.count()));
     report(change, Ticker.during(host, progress, () -> change.apply(jobs)));
@@ -113,8 +117,7 @@ final class JobsCommand extends OperatorCommand {
       }
     }
     if (change != JobChange.RETRY) {
-      confirmation.require(
-          host, "%s %s in %s".formatted(change.verb, Results.count(ids.size(), "job"), place()));
+      confirm(confirmation, change, Results.count(ids.size(), "job"));
     }
     List<Long> left = new ArrayList<>();
     for (long id : ids) {
@@ -129,6 +132,10 @@ final class JobsCommand extends OperatorCommand {
           "Could not %s job %s: it is running or has moved on, or its workflow does not allow it."
               .formatted(change.verb, Table.cell(left)));
     }
+  }
+
+  private void confirm(Confirmation confirmation, JobChange change, String jobs) {
+    confirmation.require(host, "%s %s in %s%s".formatted(change.verb, jobs, place(), change.reach));
   }
 
   private void report(JobChange change, long changed) {
