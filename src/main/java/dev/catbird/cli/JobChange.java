@@ -2,6 +2,7 @@ package dev.catbird.cli;
 
 import dev.catbird.job.JobState;
 import dev.catbird.job.Jobs;
+import java.util.Optional;
 
 /** What can be done to jobs in bulk, and to which. */
 enum JobChange {
@@ -31,6 +32,15 @@ enum JobChange {
       case RETRY -> state.isFinal() && state != JobState.COMPLETED;
       case CANCEL -> !state.isFinal() || state == JobState.FAILED;
       case PURGE -> true;
+    };
+  }
+
+  /** Whether a job that this applied to is now as the change leaves it. Empty means removed. */
+  boolean isDone(Optional<JobState> state) {
+    return switch (this) {
+      case RETRY -> state.isPresent() && !appliesTo(state.get());
+      case CANCEL -> state.equals(Optional.of(JobState.CANCELLED));
+      case PURGE -> state.isEmpty();
     };
   }
 

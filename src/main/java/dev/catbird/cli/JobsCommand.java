@@ -10,6 +10,7 @@ import dev.catbird.job.Jobs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -119,12 +120,12 @@ final class JobsCommand extends OperatorCommand {
     if (change != JobChange.RETRY) {
       confirm(confirmation, change, Results.count(ids.size(), "job"));
     }
-    List<Long> left = new ArrayList<>();
-    for (long id : ids) {
-      if (change.apply(catbird.jobs(JobFilter.all().withId(id))) == 0) {
-        left.add(id);
-      }
-    }
+    Predicate<Long> changes = id -> change.apply(catbird.jobs(JobFilter.all().withId(id))) > 0;
+    List<Long> left = new ArrayList<>(ids);
+    left.removeIf(changes);
+    // In a workflow, one job's change can make way for that of an earlier id, or cover another's.
+    left.removeIf(changes);
+    left.removeIf(id -> change.isDone(catbird.jobStatus(id).map(JobStatus::state)));
     report(change, ids.size() - left.size());
     if (!left.isEmpty()) {
       throw new Failure(

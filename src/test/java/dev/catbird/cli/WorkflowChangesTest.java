@@ -47,6 +47,24 @@ class WorkflowChangesTest extends OperatorFixture {
     assertThat(run("jobs", "cancel", second).failed(Exit.REFUSED)).contains("depend");
   }
 
+  @Test
+  void jobThatAnothersChangeCoveredCountsAsDone() {
+    assertThat(run("jobs", "cancel", second, third, "--yes").ok()).contains("Cancelled 2 jobs");
+    assertThat(run("jobs", "retry", second, third).ok()).contains("Retried 2 jobs");
+    assertThat(run("jobs", "purge", first, second, third, "--yes").ok()).contains("Purged 3 jobs");
+    assertThat(jobs()).isEmpty();
+  }
+
+  @Test
+  void jobThatNoChangeCoveredIsRefused() {
+    run("jobs", "cancel", second, "--yes").ok();
+
+    assertThat(run("jobs", "cancel", third, "--yes").failed(Exit.REFUSED)).contains("CANCELLED");
+    assertThat(run("jobs", "purge", second, third, "--yes").failed(Exit.REFUSED))
+        .contains("Could not");
+    assertThat(jobs()).hasSize(3);
+  }
+
   private List<JobStatus> jobs() {
     return db.catbird().jobs(JobFilter.all()).list(10).jobs();
   }
