@@ -9,6 +9,7 @@ import dev.catbird.internal.runtime.Internals;
 import dev.catbird.internal.store.Body;
 import dev.catbird.internal.store.ClaimedJob;
 import dev.catbird.internal.store.ClaimedMessage;
+import dev.catbird.internal.store.HandlerTransaction;
 import dev.catbird.internal.store.JobRow;
 import dev.catbird.internal.store.Micros;
 import dev.catbird.internal.store.Place;
@@ -209,11 +210,20 @@ public final class TestJob<T> {
     return call(List.of(this), false, jobs -> handler.handle(jobs.get(0))).get(0);
   }
 
-  /** As {@link #run}, with your connection, which is neither committed nor rolled back. */
+  /**
+   * As {@link #run}, with your connection, which is neither committed nor rolled back. As in a
+   * runtime, the handler cannot end the transaction or close the connection, and the attempt fails
+   * if it swallows an error that aborted the transaction.
+   */
   public JobResult runInTransaction(Connection tx, TransactionalJobHandler<T> handler) {
     Require.present("The connection", tx);
     Require.present("The handler", handler);
-    return call(List.of(this), true, jobs -> handler.handle(jobs.get(0), tx)).get(0);
+    BatchHandler<T> guarded =
+        jobs -> {
+          handler.handle(jobs.get(0), HandlerTransaction.guard(tx));
+          HandlerTransaction.requireNotAborted(tx);
+        };
+    return call(List.of(this), true, guarded).get(0);
   }
 
   /** As {@link #run}, for one call of a batch handler. The results are in the jobs' order. */

@@ -5,10 +5,12 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.catbird.Catbird;
 import dev.catbird.stream.Message;
 import dev.catbird.support.DatabaseFixture;
+import dev.catbird.support.Sql;
 import dev.catbird.testing.CatbirdExtension;
 import dev.catbird.testing.JobResult;
 import dev.catbird.testing.TestJob;
@@ -92,10 +94,39 @@ class TestSchemaTest extends DatabaseFixture {
     TestJob<String> made = TestJob.of(TASK, "x");
 
     made.run(job -> catbird.on(tx).complete(job)).assertCompleted();
-    made.runInTransaction(tx, (job, given) -> assertThat(given).isSameAs(tx)).assertCompleted();
+    made.runInTransaction(tx, (job, given) -> catbird.on(given).complete(job)).assertCompleted();
     JobResult stepped = made.runInTransaction(tx, (job, given) -> job.step("step", () -> {}));
 
     assertThat(stepped.error().orElseThrow()).hasMessageContaining("transactional handler");
+  }
+
+  @Test
+  void aMadeUpJobsHandlerCannotEndTheTransaction() throws SQLException {
+    Connection tx = db.begin();
+    TestJob<String> made = TestJob.of(TASK, "x");
+
+    JobResult committed =
+        made.runInTransaction(
+            tx,
+            (job, given) -> {
+              assertThatIllegalStateException().isThrownBy(given::rollback);
+              assertThatIllegalStateException().isThrownBy(() -> given.setAutoCommit(true));
+              given.commit();
+            });
+    made.runInTransaction(tx, (job, given) -> given.close()).assertCompleted();
+
+    assertThat(committed.error().orElseThrow()).hasMessageContaining("commit() is not allowed");
+    assertThat(tx.isClosed()).isFalse();
+  }
+
+  @Test
+  void aSwallowedSqlErrorFailsAMadeUpJob() throws SQLException {
+    JobResult result =
+        TestJob.of(TASK, "x")
+            .runInTransaction(
+                db.begin(), (job, tx) -> catchThrowable(() -> Sql.execute(tx, "SELECT 1 / 0")));
+
+    assertThat(result.error().orElseThrow()).hasMessageContaining("transaction is aborted");
   }
 
   @Test

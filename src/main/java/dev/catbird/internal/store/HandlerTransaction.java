@@ -1,5 +1,6 @@
 package dev.catbird.internal.store;
 
+import dev.catbird.error.DatabaseException;
 import dev.catbird.internal.store.Session.Frame;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -34,14 +35,31 @@ public final class HandlerTransaction implements AutoCloseable {
 
   /** The connection as the handler gets it. */
   public Connection connection() {
+    return guard(loan.connection());
+  }
+
+  /** A view through which a handler can neither end the transaction nor close the connection. */
+  public static Connection guard(Connection connection) {
     return GuardedConnection.of(
-        loan.connection(),
+        connection,
         call -> {
           throw new IllegalStateException(
               call
                   + "() is not allowed on a handler's transaction. Catbird commits it when the"
                   + " handler returns, and rolls it back when the handler throws.");
         });
+  }
+
+  /** Throws what completing a job would, if an error has aborted the transaction. */
+  public static void requireNotAborted(Connection connection) {
+    try {
+      // A test's stand-in for a connection has no transaction to ask about.
+      if (connection.isWrapperFor(PGConnection.class)) {
+        Migrator.execute(connection, "SELECT");
+      }
+    } catch (SQLException e) {
+      throw new DatabaseException(SqlErrors.describe(e), e);
+    }
   }
 
   /** The transaction, for statements that come before its last. */
