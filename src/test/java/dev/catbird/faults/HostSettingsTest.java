@@ -12,8 +12,10 @@ import dev.catbird.support.Sql;
 import dev.catbird.support.TestDatabase;
 import dev.catbird.support.TestServer;
 import dev.catbird.support.Wait;
+import dev.catbird.testing.TestSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -59,6 +61,20 @@ class HostSettingsTest extends DatabaseFixture {
     Tour.take(own, own.pool());
 
     assertThat(own.query(String.class, WITHOUT_IDENTITY, own.schema())).isEmpty();
+  }
+
+  @Test
+  void kitsClockMovesUnderAPublicationOfAllTables() {
+    TestDatabase own = database("ENCODING 'UTF8'");
+    own.execute("CREATE PUBLICATION everything FOR ALL TABLES");
+
+    try (TestSchema schema = TestSchema.create(own.pool())) {
+      schema.clock().set(Instant.EPOCH);
+      assertThat(schema.clock().instant()).isEqualTo(Instant.EPOCH);
+      schema.clock().letRun();
+      schema.clear();
+      assertThat(own.query(String.class, WITHOUT_IDENTITY, schema.name())).isEmpty();
+    }
   }
 
   @Test

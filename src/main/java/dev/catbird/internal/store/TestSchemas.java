@@ -19,9 +19,11 @@ public final class TestSchemas {
 
   // A row, because replacing cb_now at each move would have every statement planned again.
   // cb_test_rows keeps what the migrations put in the tables, for emptying them.
+  // Under a publication of all tables, one without a replica identity cannot be updated.
   private static final String ADD_CLOCK =
       """
       CREATE TABLE cb_test_clock (moment timestamptz NOT NULL, running_since timestamptz);
+      ALTER TABLE cb_test_clock REPLICA IDENTITY FULL;
       INSERT INTO cb_test_clock VALUES (date_trunc('second', statement_timestamp()));
       CREATE OR REPLACE FUNCTION cb_now() RETURNS timestamptz LANGUAGE plpgsql STABLE
       SET enable_seqscan = on AS $fn$ BEGIN
@@ -29,6 +31,7 @@ public final class TestSchemas {
       END $fn$;
 
       CREATE TABLE cb_test_rows (source regclass NOT NULL, content json);
+      ALTER TABLE cb_test_rows REPLICA IDENTITY FULL;
       DO $fn$ DECLARE source regclass; BEGIN
         FOR source IN SELECT oid FROM pg_class WHERE relkind = 'r'
             AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = $$cb_version$$::regclass)
