@@ -23,13 +23,14 @@ public record Batch(long workflow, List<Entry> entries) {
     }
   }
 
-  // A job that stands in for another puts its own stand-ins just before its siblings. In a
-  // handler's
-  // transaction the completion comes last, and the replaced job is still live.
+  // Jobs in one place go by id, so a stand-in's own stand-ins move up if it has later siblings.
+  // In a handler's transaction the completion comes last, and the replaced job is still live.
   private static final String TAKE_PLACES =
       """
       UPDATE cb_jobs j SET place = (
-        SELECT coalesce(r.place - 1, r.id)
+        SELECT coalesce(r.place - EXISTS (
+            SELECT FROM cb_jobs WHERE queue = r.queue AND key = r.key AND NOT parked AND blocked
+              AND coalesce(place, id) = r.place AND id > r.id)::int, r.id)
         FROM (SELECT id, place, queue, key FROM cb_job_results
               UNION ALL SELECT id, place, queue, key FROM cb_jobs) r
         WHERE r.id = (?::bigint[])[width_bucket(j.id, ?::bigint[])]
