@@ -1,6 +1,7 @@
 package dev.catbird.faultrun;
 
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,6 +33,9 @@ final class Report {
       faultRow(fault.label(), all.stream().filter(one -> one.fault() == fault).toList());
     }
     faultRow("all", all);
+    all.stream()
+        .max(Comparator.comparing(Recoveries.Recovery::took))
+        .ifPresent(slowest -> line("%nThe slowest waited mostly for %s.", slowest.heldBy()));
   }
 
   private void faultRow(String label, List<Recoveries.Recovery> some) {
