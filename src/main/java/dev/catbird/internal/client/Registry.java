@@ -9,6 +9,7 @@ import dev.catbird.job.Limits;
 import dev.catbird.job.Queue;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,18 +24,20 @@ public final class Registry {
    * runtimes are configured with, so one without limits takes none away.
    */
   public static void declareTypes(Sessions sessions, List<? extends JobType<?>> types) {
-    Map<String, QueueSettings.Row> known = sessions.run(QueueSettings::all);
-    List<Queue> queues =
-        types.stream()
-            .map(JobType::queue)
-            .distinct()
-            .filter(q -> !q.limits().equals(Limits.none()) || !known.containsKey(q.name()))
-            .toList();
-    declare(sessions, queues, types);
+    storeTypes(sessions, types);
+    storeLimits(
+        sessions,
+        types.stream().map(JobType::queue).distinct().toList(),
+        queue -> !queue.limits().equals(Limits.none()));
   }
 
   public static void declare(
       Sessions sessions, List<Queue> queues, List<? extends JobType<?>> types) {
+    storeTypes(sessions, types);
+    storeLimits(sessions, queues, queue -> true);
+  }
+
+  private static void storeTypes(Sessions sessions, List<? extends JobType<?>> types) {
     List<StoredType> stored = types.stream().map(StoredType::of).distinct().toList();
     for (String moved : sessions.run(session -> JobTypes.declare(session, stored))) {
       LOG.warn(
@@ -46,10 +49,14 @@ public final class Registry {
         sessions.atomically(session -> JobTypes.inheritKeys(session, type));
       }
     }
+  }
+
+  private static void storeLimits(
+      Sessions sessions, List<Queue> queues, Predicate<Queue> replaces) {
     Map<String, QueueSettings.Row> before = sessions.run(QueueSettings::all);
     for (Queue queue : queues) {
       QueueSettings.Row row = before.get(queue.name());
-      if (row == null || !row.declared().equals(queue.limits())) {
+      if (row == null || (replaces.test(queue) && !row.declared().equals(queue.limits()))) {
         sessions.atomically(session -> QueueSettings.declare(session, queue));
       }
     }

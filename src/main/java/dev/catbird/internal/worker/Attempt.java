@@ -57,9 +57,9 @@ public final class Attempt<T> extends JobView<T> implements Completable {
   @Override
   public void complete(Sessions transaction) {
     Outcome outcome = Outcome.completed(this, false);
-    if (!isRunning()
-        || !transaction.run(
-            session -> Settlements.complete(session, claim, outcome.effects(), false))) {
+    requireRunning();
+    if (!transaction.run(
+        session -> Settlements.complete(session, claim, outcome.effects(), false))) {
       throw claimLost();
     }
     completion = outcome;
